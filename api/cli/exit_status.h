@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+namespace settled::api {
+
+enum class ExitStatus : std::uint8_t {
+  done = 0,
+  refused = 1,  // Also a check that failed.
+  wrong_usage = 2,
+  unreachable = 3,  // Also a data folder that cannot be opened.
+};
+
+}  // namespace settled::api

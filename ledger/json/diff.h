@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "ledger/json/value.h"
+
+namespace settled::json {
+
+// `before` and `after` point into the compared values; nullptr is a member on the other side only.
+struct Difference {
+  std::string path;
+  const Value* before = nullptr;
+  const Value* after = nullptr;
+};
+
+struct Diff {
+  std::vector<Difference> entries;
+  bool truncated = false;
+};
+
+// Compares objects member by member, depth first in code unit order, and all else whole.
+Diff diff(const Value& before, const Value& after, std::size_t max_entries);
+
+}  // namespace settled::json

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ledger/json/schema.h"
+#include "ledger/json/value.h"
+
+namespace settled::rules {
+
+// Where a secret stands and what it looks like. Neither member ever holds the secret.
+struct SecretPlace {
+  std::string pointer;
+  std::string label;
+};
+
+// Whether a member's name can make its value a secret. It cannot in a schema, which describes
+// a field called `password` without holding one.
+enum class SecretNames : std::uint8_t { count, ignore };
+
+// The label of the first secret shape found anywhere in `text`. Linear time.
+std::optional<std::string_view> secret_in_text(std::string_view text);
+
+// The first `max_places` secrets of a config, in document order: places that `marks` declares
+// secret, members named like a secret unless `marks` says they are none, strings of a secret's
+// shape, and masks, which have no stored secret to keep. Linear time.
+std::vector<SecretPlace> find_secrets(const json::Value& config, std::span<const json::Mark> marks,
+                                      SecretNames names, std::size_t max_places);
+
+}  // namespace settled::rules
