@@ -28,6 +28,7 @@ std::uint64_t random_number();
 std::string to_hex(std::string_view bytes);  // Lowercase.
 std::optional<std::string> from_hex(std::string_view hex);
 std::string to_base64(std::string_view bytes);  // Standard and padded.
+// Accepts only what to_base64() writes.
 std::optional<std::string> from_base64(std::string_view base64);
 
 }  // namespace settled::ledger

@@ -19,10 +19,17 @@ struct Sealed {
 };
 inline constexpr std::size_t wrapped_key_size = 44;
 
+inline constexpr std::size_t public_key_size = 32;
+inline constexpr std::size_t signature_size = 64;
+
+// Ed25519. False also for a key or signature of the wrong size.
+bool verify_signature(std::string_view public_key, std::string_view message,
+                      std::string_view signature);
+
 // The deployment's private keys, one file each, mode 0600. Safe to use from any thread.
 class Keyring {
  public:
-  // Makes the folder (0700) and new keys, synced. Fails if the folder exists.
+  // Makes the folder (0700) and new keys, synced. Fails if it exists or its parent does not.
   static Result<Keyring> create(const std::filesystem::path& folder);
   static Result<Keyring> open(const std::filesystem::path& folder);
 

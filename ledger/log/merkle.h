@@ -37,7 +37,8 @@ class Frontier {
 };
 
 // Requires index < size.
-std::vector<Hash> inclusion_proof(std::uint64_t index, std::uint64_t size, const Subtrees& subtrees);
+std::vector<Hash> inclusion_proof(std::uint64_t index, std::uint64_t size,
+                                  const Subtrees& subtrees);
 
 // Requires 0 < old_size <= new_size.
 std::vector<Hash> consistency_proof(std::uint64_t old_size, std::uint64_t new_size,
@@ -51,6 +52,8 @@ struct TreeHead {
 
 bool verify_inclusion(const Hash& leaf, std::uint64_t index, std::span<const Hash> proof,
                       const TreeHead& tree);
+
+// False for an empty `older`, which no proof can tie to anything.
 bool verify_consistency(const TreeHead& older, const TreeHead& newer, std::span<const Hash> proof);
 
 }  // namespace settled::ledger

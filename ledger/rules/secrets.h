@@ -28,7 +28,8 @@ std::optional<std::string_view> secret_in_text(std::string_view text);
 
 // The first `max_places` secrets of a config, in document order: places that `marks` declares
 // secret, members named like a secret unless `marks` says they are none, strings of a secret's
-// shape, and masks, which have no stored secret to keep. Linear time.
+// shape, and masks, which have no stored secret to keep. A member whose name is itself a secret
+// is reported as the object around it. Linear time.
 std::vector<SecretPlace> find_secrets(const json::Value& config, std::span<const json::Mark> marks,
                                       SecretNames names, std::size_t max_places);
 
