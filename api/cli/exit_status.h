@@ -9,6 +9,7 @@ enum class ExitStatus : std::uint8_t {
   refused = 1,  // Also a check that failed.
   wrong_usage = 2,
   unreachable = 3,  // Also a data folder that cannot be opened.
+  held = 4,         // For approval.
 };
 
 }  // namespace settled::api

@@ -1,0 +1,113 @@
+#include <algorithm>
+
+#include "api/cli/client_commands.h"
+#include "api/cli/remote.h"
+#include "api/cli/terminal.h"
+#include "api/cli/views.h"
+#include "ledger/error.h"
+
+namespace settled::api {
+namespace {
+
+constexpr std::size_t largest_history_page = 200;
+
+json::Object history_filters(const HistoryOptions& options) {
+  json::Object filters;
+  const auto filter = [&filters](std::string_view name, const std::string& value) {
+    if (!value.empty()) filters[name] = value;
+  };
+  // A singleton's key is its kind, so a bare name can stand for any kind.
+  filter(options.key.contains('/') || !options.kind.empty() ? "key" : "kind", options.key);
+  filter("kind", options.kind);
+  filter("type", options.type);
+  filter("actor", options.actor);
+  filter("via", options.via);
+  filter("outcome", options.outcome);
+  filter("risk", options.risk);
+  if (!options.from.empty()) filters["from"] = point_argument(options.from);
+  if (!options.to.empty()) filters["to"] = point_argument(options.to);
+  return filters;
+}
+
+std::string author_of(const json::Value& event) {
+  const json::Value* actor = json::member(event, "actor");
+  if (actor == nullptr || actor->is_null()) return "the operator";
+  const std::string_view email = json::text(*actor, "email");
+  return fmt::format("{} ({}, via {})", email.empty() ? json::text(*actor, "id") : email,
+                     json::text(*actor, "class"), json::text(event, "via"));
+}
+
+void show_event(const json::Value& event) {
+  const bool stopped = json::text(event, "outcome") == "stopped";
+  const bool batch = json::text(event, "type") == "batch";
+  print_line(stdout,
+             {{"#" + field_text(event, "seq"), Tone::strong},
+              {fmt::format("  {}  ", json::text(event, "time")), Tone::faint},
+              {field_text(event, batch ? "outcome" : "type"), stopped ? Tone::bad : Tone::good},
+              {" by " + author_of(event)}});
+  for (const std::string_view note : {"reason", "ticket"}) {
+    if (const std::string_view text = json::text(event, note); !text.empty()) {
+      print_line(stdout, {{fmt::format("  {}: ", note), Tone::faint}, {std::string(text)}});
+    }
+  }
+  for (const json::Value& change : json::items(event, "applied")) show_change(stdout, "  ", change);
+  for (const json::Value& change : json::items(event, "refused")) {
+    print_line(stdout, {{"  x ", Tone::bad},
+                        {change_label(change), Tone::strong},
+                        {"  refused: " + field_text(change, "code"), Tone::bad}});
+  }
+  for (const json::Value& change : json::items(event, "skipped")) {
+    print_line(stdout, {{fmt::format("  . {}  skipped", change_label(change)), Tone::faint}});
+  }
+}
+
+void show_events(const json::Array& events, bool more) {
+  if (events.empty()) {
+    print_line(stderr, {{"No events match."}});
+    return;
+  }
+  for (const json::Value& event : events) {
+    if (&event != events.begin()) print_line(stdout);
+    show_event(event);
+  }
+  if (more) {
+    print_line(stderr, {{fmt::format("There is more: raise --limit, or go on with --to {}.",
+                                     field_text(events.back(), "seq")),
+                         Tone::faint}});
+  }
+}
+
+CommandResult<ExitStatus> list_history(const HistoryOptions& options) {
+  auto remote = Remote::from_environment();
+  SETTLED_TRY(remote);
+  json::Object arguments = history_filters(options);
+  json::Array events;
+  json::Value next_cursor;
+  while (events.size() < options.limit) {
+    arguments["limit"] = std::min(options.limit - events.size(), largest_history_page);
+    const auto page = remote->call("get_history", arguments);
+    SETTLED_TRY(page);
+    for (const json::Value& event : json::items(*page, "events")) events.push_back(event);
+    const std::string_view cursor = json::text(*page, "nextCursor");
+    if (cursor.empty()) {
+      next_cursor = nullptr;
+      break;
+    }
+    next_cursor = cursor;
+    arguments["cursor"] = cursor;
+  }
+  if (options.json) {
+    print_json(json::Object{{"events", events}, {"nextCursor", next_cursor}});
+  } else {
+    show_events(events, !next_cursor.is_null());
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+ExitStatus run_history(const HistoryOptions& options) {
+  return conclude(list_history(options), options.json);
+}
+
+}  // namespace settled::api

@@ -1,0 +1,153 @@
+#include "api/cli/views.h"
+
+#include <fmt/core.h>
+
+#include "ledger/json/write.h"
+
+namespace settled::api {
+namespace {
+
+constexpr std::size_t longest_inline_value = 80;
+
+Phrase action_sign(std::string_view action) {
+  if (action == "create") return {"+ ", Tone::good};
+  if (action == "delete") return {"- ", Tone::bad};
+  if (action == "unchanged") return {"= ", Tone::faint};
+  return {action == "act" ? "> " : "~ ", Tone::warning};
+}
+
+void show_diff_side(std::FILE* stream, std::string_view margin, std::string_view path,
+                    const json::Value& value, Tone tone) {
+  std::string text = json::compact(value);
+  if (text.size() > longest_inline_value) text = json::indented(value);
+  if (!path.empty()) text = fmt::format("{}: {}", printable(path), text);
+  print_block(stream, margin, text, tone);
+}
+
+void show_diff(std::FILE* stream, const std::string& margin, const json::Value& change) {
+  const bool deleted = json::text(change, "action") == "delete";
+  for (const json::Value& entry : json::items(change, "diff")) {
+    const std::string_view path = json::text(entry, "path");
+    if (const json::Value* before = json::member(entry, "before")) {
+      show_diff_side(stream, margin + "- ", path, *before, Tone::bad);
+    }
+    if (const json::Value* after = json::member(entry, "after"); after != nullptr && !deleted) {
+      show_diff_side(stream, margin + "+ ", path, *after, Tone::good);
+    }
+  }
+  if (json::flag(change, "diffTruncated")) {
+    print_line(stream, {{margin}, {"... and more differences than are listed", Tone::warning}});
+  }
+}
+
+void show_refusal_details(std::FILE* stream, const std::string& margin,
+                          const json::Value& refusal) {
+  const json::Value* data = json::member(refusal, "data");
+  if (data != nullptr && data->is_object()) {
+    for (const json::Value& issue : json::items(*data, "issues")) {
+      const std::string path = field_text(issue, "path");
+      print_line(stream, {{margin},
+                          {path.empty() ? "" : path + ": ", Tone::strong},
+                          {field_text(issue, "message")},
+                          {fmt::format(" ({})", json::text(issue, "code")), Tone::faint}});
+    }
+    for (const json::Value& place : json::items(*data, "places")) {
+      print_line(stream, {{margin},
+                          {field_text(place, "pointer") + ": ", Tone::strong},
+                          {field_text(place, "kind")}});
+    }
+    for (const auto& member : data->get_object()) {
+      const std::string_view name = member.key();
+      if (name == "issues" || name == "places" || name == "refusals") continue;
+      const std::string value = member.value().is_null() ? "null" : field_text(*data, name);
+      print_line(stream, {{fmt::format("{}{}: {}", margin, name, value)}});
+    }
+  }
+  if (const std::string_view hint = json::text(refusal, "hint"); !hint.empty()) {
+    print_line(stream, {{margin}, {"hint: ", Tone::faint}, {std::string(hint)}});
+  }
+}
+
+void show_refused_change(std::FILE* stream, const std::string& margin, const std::string& label,
+                         const json::Value& refusal) {
+  print_line(stream, {{margin},
+                      {"x ", Tone::bad},
+                      {label, Tone::strong},
+                      {"  refused: " + field_text(refusal, "code"), Tone::bad}});
+  print_line(stream, {{margin + "    " + field_text(refusal, "error")}});
+  show_refusal_details(stream, margin + "    ", refusal);
+}
+
+}  // namespace
+
+std::string field_text(const json::Value& value, std::string_view name) {
+  const json::Value* found = json::member(value, name);
+  if (found == nullptr || found->is_null()) return "";
+  return found->is_string() ? std::string(json::text(value, name)) : json::compact(*found);
+}
+
+std::string comma_list(const json::Array& names) {
+  std::string list;
+  for (const json::Value& name : names) {
+    if (!list.empty()) list += ", ";
+    list += name.is_string() ? std::string(name.get_string()) : json::compact(name);
+  }
+  return list;
+}
+
+std::string change_label(const json::Value& change) {
+  if (std::string key = field_text(change, "key"); !key.empty()) return key;
+  const std::string kind = field_text(change, "kind");
+  return kind.empty() ? "(malformed id)" : kind;
+}
+
+Phrase risk_phrase(std::string_view risk) {
+  if (risk == "critical") return {std::string(risk), Tone::bad};
+  return {std::string(risk), risk == "high" ? Tone::warning : Tone::plain};
+}
+
+void show_change(std::FILE* stream, std::string_view margin, const json::Value& change) {
+  const std::string outer(margin);
+  if (const json::Value* refusal = json::member(change, "refusal")) {
+    show_refused_change(stream, outer, change_label(change), *refusal);
+    return;
+  }
+  const std::string action = field_text(change, "action");
+  Line heading{{outer}, action_sign(action), {change_label(change), Tone::strong}, {"  " + action}};
+  if (const std::string act = field_text(change, "act"); !act.empty())
+    heading.push_back({" " + act});
+  if (action != "unchanged") {
+    heading.push_back({", risk "});
+    heading.push_back(risk_phrase(json::text(change, "risk")));
+  }
+  print_line(stream, heading);
+  show_diff(stream, outer + "    ", change);
+  if (const json::Array& effects = json::items(change, "effects"); !effects.empty()) {
+    print_line(stream, {{outer + "    "}, {"! " + comma_list(effects), Tone::warning}});
+  }
+}
+
+void show_refusal(std::FILE* stream, const json::Value& refusal) {
+  print_line(stream,
+             {{field_text(refusal, "code") + ": ", Tone::bad}, {field_text(refusal, "error")}});
+  const json::Value* data = json::member(refusal, "data");
+  if (data == nullptr || json::items(*data, "refusals").empty()) {
+    show_refusal_details(stream, "  ", refusal);
+  } else {
+    // A stopped batch's own hint and data repeat those of its first refusal.
+    for (const json::Value& refused : json::items(*data, "refusals")) {
+      show_refused_change(stream, "  ", change_label(refused), refused);
+    }
+  }
+  for (const json::Value& applied : json::items(refusal, "applied")) {
+    print_line(stream, {{fmt::format("  {}  applied", change_label(applied))}});
+  }
+  for (const json::Value& skipped : json::items(refusal, "skipped")) {
+    print_line(stream, {{fmt::format("  . {}  skipped", change_label(skipped)), Tone::faint}});
+  }
+  if (const std::string seq = field_text(refusal, "seq"); !seq.empty()) {
+    print_line(stream, {{fmt::format("The stopped batch is event {} of the history.", seq)}});
+  }
+}
+
+}  // namespace settled::api

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+#include "api/cli/terminal.h"
+#include "ledger/json/value.h"
+
+// The parts of answers that several commands show to people. Absent members are left out.
+namespace settled::api {
+
+// The member `name`: a string as it is, absent or null as nothing, and all else as JSON.
+std::string field_text(const json::Value& value, std::string_view name);
+
+// The strings of an array, with commas between them.
+std::string comma_list(const json::Array& names);
+
+// The key of a change or, where its id was malformed, what is known of it.
+std::string change_label(const json::Value& change);
+
+Phrase risk_phrase(std::string_view risk);
+
+// One entry of a plan, or of an event's `applied`: its action and risk, then its diff and effects,
+// or its refusal.
+void show_change(std::FILE* stream, std::string_view margin, const json::Value& change);
+
+// The error, the hint and every issue; for a stopped batch, those of each refused change.
+void show_refusal(std::FILE* stream, const json::Value& refusal);
+
+}  // namespace settled::api
