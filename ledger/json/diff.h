@@ -20,6 +20,10 @@ struct Diff {
   bool truncated = false;
 };
 
+// Equality by JSON meaning, in linear time. Prefer it to ==, which in Boost 1.81 copies every
+// member that it compares, and tells 1 from 1.0 in values that parse() did not make.
+bool equal(const Value& left, const Value& right);
+
 // Compares objects member by member, depth first in code unit order, and all else whole.
 Diff diff(const Value& before, const Value& after, std::size_t max_entries);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@ namespace settled::json {
 
 // Appends one RFC 6901 reference token, escaped, with its slash.
 void append_token(std::string& pointer, std::string_view token);
+void append_index(std::string& pointer, std::size_t index);
 
 // The unescaped tokens of a pointer, or nothing if it is malformed.
 std::optional<std::vector<std::string>> split_pointer(std::string_view pointer);
