@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <expected>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,7 @@ struct Mark {
 
 struct Validation {
   std::vector<Issue> issues;
-  std::vector<Mark> marks;  // Collected for invalid values too.
+  std::vector<Mark> marks;  // Sorted by path, each once. Collected for invalid values too.
 };
 
 // What minLength and maxLength count. JSON Schema counts code points; the wire contract, UTF-16.
@@ -43,10 +44,12 @@ class Schema {
   static std::expected<Schema, std::vector<Issue>> compile(const Value& schema,
                                                            Lengths lengths = Lengths::code_points);
 
-  // Gives each absent property its `default`, at every depth.
-  void fill_defaults(Value& value) const;
+  // Gives each absent property its `default`, at every depth. Returns an issue if that would pass
+  // a limit on work, size or depth; `value` is then partly filled and must be refused.
+  std::optional<Issue> fill_defaults(Value& value) const;
 
-  // Reports every issue, up to `max_issues`. Requires max_issues > 0.
+  // Reports every issue, up to `max_issues`. A value that takes too much work to check gets a
+  // `too_big` issue, and may lack marks. Requires max_issues > 0.
   Validation validate(const Value& value, std::size_t max_issues) const;
 
   // The kinds that `x-ref` names anywhere in the schema, sorted, each once.
