@@ -125,9 +125,8 @@ class KeywordReader {
         read_keyword({node, entry.value(), keep({place, entry.key()})});
       }
       if (!node.referenced_kind.empty() && (node.types & bit(Type::string)) == 0) {
-        refuse(
-            keep({place, "x-ref"}), "invalid_value",
-            "\"x-ref\" marks strings, which \"type\" rules out; in an array, put it in \"items\"");
+        refuse(keep({place, "x-ref"}), "invalid_value",
+               R"("x-ref" marks strings, which "type" rules out; in an array, put it in "items")");
       }
     }
     return &node;
@@ -188,7 +187,7 @@ class KeywordReader {
     const auto target = node_at_.find(local_target(graph_.source, reference.value.get_string()));
     if (target == node_at_.end()) {
       refuse(reference.place, "invalid_value",
-             "Expected \"$ref\" to point to a subschema of this schema, as in \"#/$defs/name\"");
+             R"(Expected "$ref" to point to a subschema of this schema, as in "#/$defs/name")");
       return;
     }
     reference.node.all_of.push_back(target->second);
@@ -315,7 +314,7 @@ class KeywordReader {
     std::string_view uri = use.value.is_string() ? use.value.get_string().subview() : "";
     if (uri.ends_with('#')) uri.remove_suffix(1);
     if (uri == dialect) return;
-    refuse(use.place, "invalid_value", fmt::format("Expected \"{}\", or no \"$schema\"", dialect));
+    refuse(use.place, "invalid_value", fmt::format(R"(Expected "{}", or no "$schema")", dialect));
   }
 
   // At the root it only names the schema. Further in, it would change what "#" refers to.

@@ -57,7 +57,7 @@ class ChainCheck {
     } else if (position + std::max<std::size_t>(length, 1) - 1 > max_chain) {
       issue_ = {pointer_to(node.place), "too_big",
                 "Expected " + describe_count("at most", max_chain, "subschema") +
-                    " in a chain of \"$ref\", \"allOf\" and the like on one value"};
+                    R"( in a chain of "$ref", "allOf" and the like on one value)"};
     } else if (is_new) {
       std::size_t longest = 0;
       for (const Node* next : applied_in_place(node)) {
@@ -133,7 +133,7 @@ std::optional<Issue> default_issue(const Node& node, Lengths lengths, Budget& bu
                  "The default does not fit its own schema. " + retold(*issue)};
   }
   return Issue{pointer_to(node.place), "invalid_value",
-               "The default from \"$ref\" or \"allOf\" does not fit here. " + retold(*issue)};
+               R"(The default from "$ref" or "allOf" does not fit here. )" + retold(*issue)};
 }
 
 }  // namespace
@@ -151,7 +151,7 @@ std::vector<Issue> link_graph(Graph& graph) {
     if (issues.size() == max_schema_issues) break;
     if (node.property_names != nullptr && node.property_names->reaches_marks) {
       issues.push_back({pointer_to(node.property_names->place), "custom",
-                        "\"x-ref\" and \"x-secret\" mark values, not the names of members"});
+                        R"("x-ref" and "x-secret" mark values, not the names of members)"});
     } else if (node.default_source != nullptr) {
       if (auto issue = default_issue(node, graph.lengths, budget)) {
         issues.push_back(std::move(*issue));

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -31,7 +30,7 @@ std::string listed(const Entries& entries, Describe describe) {
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  for (std::size_t column = 0; column < row.size(); ++column) row[column] = column;
   for (const char letter : from) {
     std::size_t diagonal = row[0]++;
     for (std::size_t column = 1; column < row.size(); ++column) {
@@ -46,15 +45,15 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 // What to write in place of keywords of this and other dialects that are not enforced.
 constexpr auto keyword_advice = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"$anchor", "refer by pointer, as in \"#/$defs/name\""},
-    {"$dynamicAnchor", "use \"$defs\" and \"$ref\""},
+    {"$dynamicAnchor", R"(use "$defs" and "$ref")"},
     {"$dynamicRef", "use \"$ref\""},
-    {"additionalItems", "use \"prefixItems\" and \"items\""},
+    {"additionalItems", R"(use "prefixItems" and "items")"},
     {"contentEncoding", "use \"pattern\""},
     {"contentMediaType", "say it in \"description\""},
     {"contentSchema", "store the content as JSON, not as a string"},
     {"definitions", "use \"$defs\""},
-    {"dependencies", "use \"dependentRequired\" or \"dependentSchemas\""},
-    {"nullable", "add \"null\" to \"type\""},
+    {"dependencies", R"(use "dependentRequired" or "dependentSchemas")"},
+    {"nullable", R"(add "null" to "type")"},
     {"unevaluatedItems", "use \"items\""},
     {"unevaluatedProperties", "use \"additionalProperties\""},
 });
