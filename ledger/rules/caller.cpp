@@ -1,0 +1,22 @@
+#include "ledger/rules/caller.h"
+
+#include <algorithm>
+
+#include "ledger/rules/state.h"
+
+namespace settled::rules {
+
+bool Caller::reaches(std::string_view key) const {
+  return prefixes.empty() || std::ranges::any_of(prefixes, [&](const std::string& prefix) {
+           // A prefix without a slash is a whole kind, not the start of several kinds' names.
+           return key.starts_with(prefix) && kind_of(key) == kind_of(prefix);
+         });
+}
+
+bool Caller::reaches_into(std::string_view kind) const {
+  return prefixes.empty() || std::ranges::any_of(prefixes, [&](const std::string& prefix) {
+           return kind_of(prefix) == kind;
+         });
+}
+
+}  // namespace settled::rules

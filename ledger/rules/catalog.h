@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ledger/memo.h"
+#include "ledger/rules/kind.h"
+#include "ledger/rules/state.h"
+
+// The kinds of one tenant: those built in, and those stored as resources of the kind `kind`.
+namespace settled::rules {
+
+inline constexpr std::string_view definition_kind = "kind";
+inline constexpr std::string_view member_kind = "member";
+inline constexpr std::string_view access_key_kind = "access-key";
+inline constexpr std::string_view limits_kind = "limits";
+
+// Nothing if the tenant has no such kind.
+std::shared_ptr<const Kind> find_kind(const State& state, std::string_view name);
+
+// Whether the name belongs to a built-in kind, of this release or of one to come.
+bool is_reserved_kind(Catalog catalog, std::string_view name);
+
+Refusal kind_unavailable();
+
+struct NamedKind {
+  std::string name;
+  std::shared_ptr<const Kind> kind;
+};
+
+// In write order, ties by name.
+std::vector<NamedKind> list_kinds(const State& state);
+
+// Ranks kinds so that each is written after those that it refers to.
+class WriteOrder {
+ public:
+  explicit WriteOrder(const State& state) : state_(state) {}
+  int rank(std::string_view name) { return rank(name, 0); }
+
+ private:
+  int rank(std::string_view name, int depth);
+
+  const State& state_;
+  TextMap<int> ranks_;
+};
+
+// Whether the caller may read what is, or once was, stored under the key. What belonged to a kind
+// that has since been deleted is for admins and auditors.
+bool may_read(const State& state, const Caller& caller, std::string_view key);
+
+}  // namespace settled::rules

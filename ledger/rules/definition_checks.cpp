@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ledger/json/parse.h"
+#include "ledger/rules/catalog.h"
+#include "ledger/rules/named_checks.h"
+#include "ledger/rules/references.h"
+
+namespace settled::rules {
+namespace {
+
+void check_referenced_kinds(const Batch& batch, const Shape& shape, PlannedChange& change) {
+  for (const std::string& name : shape.schema.referenced_kinds()) {
+    const auto target = find_kind(batch.after, name);
+    if (target && target->ids != IdForm::none) continue;
+    change.refuse(invalid_config({{json::Issue{
+        "/schema", "unknown_reference",
+        fmt::format(
+            "x-ref names {}, which is not a kind with ids. Define it first, or in this batch.",
+            name)}}}));
+  }
+}
+
+std::vector<json::Issue> misfit_issues(const Batch& batch, const Shape& shape,
+                                       const Resource& resource) {
+  const json::Value config = json::parse_trusted(resource.config);
+  json::Validation validation = shape.schema.validate(config, max_config_issues);
+  if (!validation.issues.empty()) return std::move(validation.issues);
+
+  std::vector<json::Issue> issues = dangling_references(batch.after, validation.marks);
+  for (const SecretPlace& place :
+       find_secrets(config, validation.marks, SecretNames::count, max_config_issues)) {
+    issues.push_back({place.pointer, "custom", "It would be a secret that is stored in clear."});
+  }
+  return issues;
+}
+
+void check_stored_resources_fit(const Batch& batch, const Shape& shape, PlannedChange& change) {
+  std::size_t count = 0;
+  json::Array misfits;
+  batch.after.each(change.request.id, [&](std::string_view key, const Resource& resource) {
+    const std::vector<json::Issue> issues = misfit_issues(batch, shape, resource);
+    if (issues.empty()) return;
+    ++count;
+    if (misfits.size() == max_config_issues || !may_read(batch.after, batch.caller, key)) return;
+    misfits.emplace_back(json::Object{{"key", key}, {"issues", issues_json(issues, "/config")}});
+  });
+  if (count == 0) return;
+  change.refuse({Category::conflict,
+                 "KIND_MISFITS",
+                 "Stored resources would not fit the new schema.",
+                 "Set or delete those in data.misfits in the same batch, or loosen the schema.",
+                 {{"count", count}, {"misfits", std::move(misfits)}}});
+}
+
+void check_kind_unused(const Batch& batch, const std::vector<NamedKind>& remaining,
+                       PlannedChange& change) {
+  const std::string& name = change.request.id;
+  Dependents dependents;
+  batch.after.each(name,
+                   [&](std::string_view key, const Resource&) { dependents.add(batch, key); });
+  for (const NamedKind& other : remaining) {
+    const auto& shape = other.kind->common_shape;
+    if (shape && std::ranges::binary_search(shape->schema.referenced_kinds(), name)) {
+      dependents.add(batch, key_of(definition_kind, other.name));
+    }
+  }
+  dependents.refuse_if_any(change);
+}
+
+}  // namespace
+
+Decision<> check_definition(const Batch& batch, PlannedChange& change) {
+  if (change.action == Action::remove) return {};
+  if (is_reserved_kind(batch.before.catalog(), change.request.id)) {
+    return std::unexpected(Refusal{Category::validation, "KIND_NAME_RESERVED",
+                                   "This name belongs to a built-in kind.",
+                                   "Choose another name."});
+  }
+  auto kind = Kind::compile(change.request.config, json::Lengths::code_points);
+  if (kind) return {};
+  kind.error().resize(std::min(kind.error().size(), max_config_issues));
+  return std::unexpected(invalid_config(kind.error()));
+}
+
+void check_definitions_in_use(const Batch& batch, std::span<PlannedChange* const> changes) {
+  std::vector<NamedKind> remaining;
+  for (PlannedChange* change : changes) {
+    if (change->action == Action::remove) {
+      if (remaining.empty()) remaining = list_kinds(batch.after);
+      check_kind_unused(batch, remaining, *change);
+      continue;
+    }
+    const auto kind = find_kind(batch.after, change->request.id);
+    const Shape& shape = kind->common_shape.value();
+    check_referenced_kinds(batch, shape, *change);
+    const json::Value* before = change->before();
+    if (before != nullptr &&
+        !json::equal(before->at("schema"), change->request.config.at("schema"))) {
+      check_stored_resources_fit(batch, shape, *change);
+    }
+  }
+}
+
+}  // namespace settled::rules
