@@ -1,0 +1,19 @@
+#include "projections/fold.h"
+
+#include "projections/credentials.h"
+#include "projections/history.h"
+#include "projections/idempotency.h"
+#include "projections/profile.h"
+#include "projections/settings.h"
+
+namespace settled::projections {
+
+void fold(const ledger::Event& event, RowWriter& rows) {
+  fold_profile(event, rows);
+  fold_settings(event, rows);
+  fold_credentials(event, rows);
+  fold_idempotency(event, rows);
+  fold_history(event, rows);
+}
+
+}  // namespace settled::projections

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "ledger/rules/state.h"
+#include "projections/store/rows.h"
+
+namespace settled::projections {
+
+// What a tenant's genesis says of it.
+struct Profile {
+  std::string name;
+  rules::Catalog catalog = rules::Catalog::none;
+  bool runs_deployment = false;  // Its owners are the deployment's.
+  std::uint64_t epoch = 0;       // From the envelope; the rest is the body part.
+
+  std::string body() const;
+};
+
+void fold_profile(const ledger::Event& event, RowWriter& rows);
+
+// An empty profile for no row.
+std::shared_ptr<const Profile> read_profile(const Row& row);
+
+}  // namespace settled::projections

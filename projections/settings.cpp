@@ -1,0 +1,57 @@
+#include "projections/settings.h"
+
+#include "ledger/log/bytes.h"
+
+namespace settled::projections {
+namespace {
+
+std::string_view config_after(const ledger::Event& event, const ledger::Change& change) {
+  return change.config == 0 ? "" : event.content(change.config);
+}
+
+rules::Resource resource_at(const View& view, std::string_view key, const Row& row) {
+  if (!row) return {};
+  const auto revision = ledger::load_little<Seq>(*row);
+  if (revision > view.seq()) {
+    return read_revision(view, key, view.latest(Table::revisions, key, view.seq()));
+  }
+  return {revision, std::string_view(*row).substr(sizeof revision), row};
+}
+
+}  // namespace
+
+void fold_settings(const ledger::Event& event, RowWriter& rows) {
+  for (const ledger::Change& change : event.changes) {
+    if (!change.alters()) continue;
+    const std::string_view config = config_after(event, change);
+    std::string row;
+    row.reserve(sizeof event.seq + config.size());
+    ledger::append_little(row, event.seq);
+    row += config;
+    rows.put(RowKey(event.tenant, Table::setting, change.key), std::move(row));
+    rows.post(RowKey(event.tenant, Table::revisions, change.key), event.seq);
+  }
+}
+
+rules::Resource find_setting(const View& view, std::string_view key) {
+  return resource_at(view, key, view.row(Table::setting, key));
+}
+
+void scan_settings(const View& view, std::string_view prefix, std::string_view from,
+                   const rules::State::Visitor& visit) {
+  view.scan_rows(Table::setting, prefix, from, [&](std::string_view key, const Row& row) {
+    const rules::Resource resource = resource_at(view, key, row);
+    return !resource.exists() || visit(key, resource);
+  });
+}
+
+rules::Resource read_revision(const View& view, std::string_view key, Seq revision) {
+  const auto record = revision == 0 ? nullptr : view.record(revision);
+  if (!record) return {};
+  for (const ledger::Change& change : record->event().changes) {
+    if (change.key == key) return {revision, config_after(record->event(), change), record};
+  }
+  return {};
+}
+
+}  // namespace settled::projections

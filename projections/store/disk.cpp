@@ -1,0 +1,233 @@
+#include "projections/store/disk.h"
+
+#include <rocksdb/cache.h>
+#include <rocksdb/db.h>
+#include <rocksdb/filter_policy.h>
+#include <rocksdb/sst_file_writer.h>
+#include <rocksdb/table.h>
+
+#include <algorithm>
+
+#include "ledger/log/bytes.h"
+#include "projections/store/postings.h"
+
+namespace settled::projections {
+namespace {
+
+// The first byte of a RocksDB key. An ingested file must list them in this order.
+constexpr char list_space = 'l';  // Then the term, a NUL, and the chunk's first seq.
+constexpr std::string_view position_key = "p";
+constexpr char row_space = 'r';
+
+constexpr std::size_t chunk_suffix_size = 1 + sizeof(Seq);
+constexpr std::size_t folded_entry_size = sizeof(TenantId) + sizeof(Seq) + sizeof(ledger::LeafTag);
+
+std::string spaced(char space, std::string_view key) {
+  std::string result;
+  result.reserve(1 + key.size() + chunk_suffix_size);
+  result += space;
+  result += key;
+  return result;
+}
+
+std::string chunk_key(std::string_view term, Seq first) {
+  std::string key = spaced(list_space, term);
+  key += '\0';
+  ledger::append_big(key, first);
+  return key;
+}
+
+Seq first_of_chunk(std::string_view key) {
+  return ledger::load_big<Seq>(key.substr(key.size() - sizeof(Seq)));
+}
+
+Result<> checked(const rocksdb::Status& status) {
+  if (status.ok()) return {};
+  return fail("projections: {}", status.ToString());
+}
+
+rocksdb::Options projection_options() {
+  rocksdb::Options options;
+  options.create_if_missing = true;
+  options.compression = rocksdb::kLZ4Compression;
+  options.level_compaction_dynamic_level_bytes = true;
+  options.keep_log_file_num = 3;
+  options.stats_dump_period_sec = 0;
+
+  rocksdb::BlockBasedTableOptions table;
+  table.block_cache = rocksdb::NewLRUCache(64 << 20);
+  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+  return options;
+}
+
+Result<> write_lists(rocksdb::SstFileWriter& file, const Tail::Lists& lists) {
+  std::vector<const Tail::Lists::value_type*> sorted;
+  sorted.reserve(lists.size());
+  for (const auto& list : lists) sorted.push_back(&list);
+  std::ranges::sort(sorted, {}, [](const auto* list) { return std::string_view(list->first); });
+  for (const auto* list : sorted) {
+    for (std::span<const Seq> rest = list->second; !rest.empty();) {
+      const auto chunk = rest.first(std::min(rest.size(), max_chunk_length));
+      SETTLED_TRY(checked(file.Put(chunk_key(list->first, chunk.front()), encode_chunk(chunk))));
+      rest = rest.subspan(chunk.size());
+    }
+  }
+  return {};
+}
+
+// Walks a database as rows and single postings.
+class EntryCursor {
+ public:
+  explicit EntryCursor(rocksdb::DB& db) : cursor_(db.NewIterator({})) {
+    cursor_->SeekToFirst();
+    settle();
+  }
+
+  bool valid() const { return cursor_->Valid(); }
+  Result<> status() const { return checked(cursor_->status()); }
+  std::string_view name() const { return name_; }
+  bool operator==(const EntryCursor& other) const {
+    return name_ == other.name_ && chunk_.seq() == other.chunk_.seq() && value_ == other.value_;
+  }
+
+  void next() {
+    if (chunk_.next()) return;
+    cursor_->Next();
+    settle();
+  }
+
+ private:
+  void settle() {
+    if (!valid()) return;
+    name_ = cursor_->key().ToStringView();
+    value_ = cursor_->value().ToStringView();
+    chunk_ = ChunkReader(0, "");
+    if (!name_.starts_with(list_space) || name_.size() <= chunk_suffix_size) return;
+    chunk_ = ChunkReader(first_of_chunk(name_), std::exchange(value_, ""));
+    name_.remove_suffix(chunk_suffix_size);
+  }
+
+  std::unique_ptr<rocksdb::Iterator> cursor_;
+  std::string_view name_;
+  std::string_view value_;
+  ChunkReader chunk_{0, ""};
+};
+
+}  // namespace
+
+struct Disk::Database {
+  std::filesystem::path folder;
+  std::uint32_t layout;
+  rocksdb::Options options;
+  std::unique_ptr<rocksdb::DB> db;
+};
+
+Disk::Disk(std::unique_ptr<Database> database) : database_(std::move(database)) {}
+Disk::Disk(Disk&&) noexcept = default;
+Disk::~Disk() = default;
+
+Result<Disk> Disk::open(const std::filesystem::path& folder, Access access, std::uint32_t layout) {
+  auto database = std::make_unique<Database>(Database{folder, layout, projection_options()});
+  rocksdb::DB* db = nullptr;
+  SETTLED_TRY(checked(access == Access::write
+                          ? rocksdb::DB::Open(database->options, folder, &db)
+                          : rocksdb::DB::OpenForReadOnly(database->options, folder, &db)));
+  database->db.reset(db);
+  return Disk(std::move(database));
+}
+
+Result<Row> Disk::get(std::string_view key) const {
+  std::string value;
+  const rocksdb::Status status = database_->db->Get({}, spaced(row_space, key), &value);
+  if (status.IsNotFound()) return nullptr;
+  SETTLED_TRY(checked(status));
+  return std::make_shared<const std::string>(std::move(value));
+}
+
+Result<> Disk::scan(std::string_view prefix, std::string_view from, const Visitor& visit) const {
+  const std::string wanted = spaced(row_space, prefix);
+  const std::unique_ptr<rocksdb::Iterator> cursor(database_->db->NewIterator({}));
+  for (cursor->Seek(spaced(row_space, from)); cursor->Valid() && cursor->key().starts_with(wanted);
+       cursor->Next()) {
+    const Row row = std::make_shared<const std::string>(cursor->value().ToStringView());
+    if (!visit(cursor->key().ToStringView().substr(1), row)) break;
+  }
+  return checked(cursor->status());
+}
+
+Result<Seq> Disk::latest(std::string_view term, Seq at) const {
+  const std::string target = chunk_key(term, at);
+  const std::unique_ptr<rocksdb::Iterator> cursor(database_->db->NewIterator({}));
+  cursor->SeekForPrev(target);
+  SETTLED_TRY(checked(cursor->status()));
+  if (!cursor->Valid() || cursor->key().size() != target.size() ||
+      !cursor->key().starts_with({target.data(), target.size() - sizeof(Seq)})) {
+    return 0;
+  }
+  ChunkReader chunk(first_of_chunk(cursor->key().ToStringView()), cursor->value().ToStringView());
+  Seq latest = chunk.seq();
+  while (chunk.next() && chunk.seq() <= at) latest = chunk.seq();
+  return latest;
+}
+
+Result<FoldedByTenant> Disk::folded() const {
+  std::string stored;
+  const rocksdb::Status status = database_->db->Get({}, position_key, &stored);
+  if (status.IsNotFound()) return FoldedByTenant();
+  SETTLED_TRY(checked(status));
+  if (stored.size() % folded_entry_size != sizeof database_->layout ||
+      ledger::load_little<std::uint32_t>(stored) != database_->layout) {
+    return fail("projections: they were written by another release");
+  }
+  FoldedByTenant folded;
+  for (std::string_view rest = std::string_view(stored).substr(sizeof database_->layout);
+       !rest.empty(); rest.remove_prefix(folded_entry_size)) {
+    folded[ledger::load_little<TenantId>(rest)] = {
+        .seq = ledger::load_little<Seq>(rest.substr(sizeof(TenantId))),
+        .tag = ledger::load_little<ledger::LeafTag>(rest.substr(sizeof(TenantId) + sizeof(Seq)))};
+  }
+  return folded;
+}
+
+Result<> Disk::ingest(const Tail& tail, const FoldedByTenant& folded) {
+  std::string position;
+  ledger::append_little(position, database_->layout);
+  for (const auto& [tenant, last] : folded) {
+    ledger::append_little(position, tenant);
+    ledger::append_little(position, last.seq);
+    ledger::append_little(position, last.tag);
+  }
+
+  // RocksDB links the file into place, so one that a crash left behind may share a live file's
+  // contents, and must not be opened for writing.
+  const std::string path = database_->folder / "tail.incoming";
+  std::error_code ignored;
+  std::filesystem::remove(path, ignored);
+  rocksdb::SstFileWriter file({}, database_->options, nullptr, /*invalidate_page_cache=*/false);
+  SETTLED_TRY(checked(file.Open(path)));
+  SETTLED_TRY(write_lists(file, tail.lists()));
+  SETTLED_TRY(checked(file.Put(position_key, position)));
+  for (const auto& [key, row] : tail.rows()) {
+    SETTLED_TRY(checked(file.Put(spaced(row_space, key), *row)));
+  }
+  SETTLED_TRY(checked(file.Finish()));
+
+  rocksdb::IngestExternalFileOptions options;
+  options.move_files = true;
+  options.write_global_seqno = false;
+  return checked(database_->db->IngestExternalFile({path}, options));
+}
+
+Result<std::optional<std::string>> Disk::first_difference(const Disk& other) const {
+  EntryCursor ours(*database_->db);
+  EntryCursor theirs(*other.database_->db);
+  for (; ours.valid() && theirs.valid() && ours == theirs; theirs.next()) ours.next();
+  SETTLED_TRY(ours.status());
+  SETTLED_TRY(theirs.status());
+  if (!ours.valid() && !theirs.valid()) return std::nullopt;
+  const bool ours_is_first = !theirs.valid() || (ours.valid() && ours.name() < theirs.name());
+  return std::string((ours_is_first ? ours : theirs).name().substr(1));
+}
+
+}  // namespace settled::projections

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "projections/store/rows.h"
+
+namespace settled::projections {
+
+// Rows of events that are not yet synced, on top of those that are. Only the commit loop sees
+// one. Decisions need no history, so it keeps no index terms.
+class Overlay final : public Rows, public RowWriter {
+ public:
+  explicit Overlay(const Rows& base) : base_(base) {}
+
+  void put(std::string_view key, std::string value) override;
+  void post(std::string_view /*term*/, Seq /*seq*/) override {}
+
+  Result<Row> get(std::string_view key) const override;
+  Result<> scan(std::string_view prefix, std::string_view from,
+                const Visitor& visit) const override;
+  Result<Seq> latest(std::string_view term, Seq at) const override {
+    return base_.latest(term, at);
+  }
+
+ private:
+  const Rows& base_;
+  std::map<std::string, Row, std::less<>> rows_;
+};
+
+}  // namespace settled::projections

@@ -1,0 +1,27 @@
+#include "projections/tables.h"
+
+#include <fmt/core.h>
+
+#include "ledger/log/bytes.h"
+
+namespace settled::projections {
+
+std::string describe_row(std::string_view key) {
+  if (key.size() < RowKey::prefix_size) return "the position";
+  const auto tenant = ledger::load_big<TenantId>(key);
+  const std::string_view rest = key.substr(RowKey::prefix_size);
+  switch (static_cast<Table>(key[sizeof tenant])) {
+    case Table::profile:
+      return fmt::format("the profile of tenant {:08x}", tenant);
+    case Table::setting:
+      return fmt::format("the setting {} of tenant {:08x}", rest, tenant);
+    case Table::credential:
+      return fmt::format("a key's digest of tenant {:08x}", tenant);
+    case Table::idempotency:
+      return fmt::format("an idempotency record of tenant {:08x}", tenant);
+    default:
+      return fmt::format("the history index for {} of tenant {:08x}", rest, tenant);
+  }
+}
+
+}  // namespace settled::projections

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+
+#include <bit>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include "ledger/log/event.h"
+
+namespace settled::projections {
+
+// The byte after the tenant in every row key and index term.
+enum class Table : char {
+  profile = 'p',
+  setting = 's',
+  credential = 'c',
+  idempotency = 'i',
+  // Index terms.
+  revisions = 'R',  // The events that altered a key.
+  mentions = 'M',   // Those that named it and left it as it was.
+  kind = 'K',
+  actor = 'A',
+  type = 'T',
+  via = 'V',
+  outcome = 'O',
+  risk = 'X',
+};
+
+// A row key or an index term. Each starts with its tenant, so no read can stray into another's.
+class RowKey {
+ public:
+  static constexpr std::size_t prefix_size = sizeof(TenantId) + sizeof(Table);
+
+  RowKey(TenantId tenant, Table table, std::string_view rest = "")
+      : bytes_(prefix_size + rest.size(), boost::container::default_init) {
+    const TenantId big_endian = std::byteswap(tenant);
+    std::memcpy(bytes_.data(), &big_endian, sizeof tenant);
+    bytes_[sizeof tenant] = std::to_underlying(table);
+    rest.copy(bytes_.data() + prefix_size, rest.size());
+  }
+
+  // NOLINTNEXTLINE(google-explicit-constructor): it is text, like std::string.
+  operator std::string_view() const { return {bytes_.data(), bytes_.size()}; }
+
+ private:
+  boost::container::small_vector<char, 96> bytes_;
+};
+
+// "the setting service/api of tenant 0badcafe", for messages.
+std::string describe_row(std::string_view key);
+
+}  // namespace settled::projections
