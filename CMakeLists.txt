@@ -37,11 +37,11 @@ add_library(settled_options INTERFACE)
 target_include_directories(settled_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(settled_options SYSTEM INTERFACE ${generated})
 target_compile_definitions(settled_options INTERFACE SETTLED_VERSION="${PROJECT_VERSION}"
-                           BOOST_CONTAINER_DYN_LINK BOOST_JSON_DYN_LINK
+                           BOOST_CONTAINER_DYN_LINK BOOST_JSON_DYN_LINK BOOST_URL_DYN_LINK
                            FMT_SHARED SPDLOG_SHARED_LIB SPDLOG_COMPILED_LIB SPDLOG_FMT_EXTERNAL)
 # Designated initialisers leave out the members that keep their defaults. GCC 12 reports false
 # overlaps in std::string's own concatenation (GCC bug 105651).
-target_compile_options(settled_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow
+target_compile_options(settled_options INTERFACE -pthread -Wall -Wextra -Wpedantic -Wshadow
                        -Wno-missing-field-initializers -Wno-restrict
                        $<$<BOOL:${SETTLED_WERROR}>:-Werror>)
 target_link_libraries(settled_options INTERFACE Boost::json fmt::fmt Threads::Threads)
@@ -94,8 +94,8 @@ room(replay projections)
 room(api/engine replay spdlog::spdlog)
 room(api/auth projections)
 room(api/capabilities api_engine api_auth)
-room(api/mcp api_capabilities)
-room(api/http api_mcp Boost::url)
+room(api/mcp api_capabilities Boost::url)
+room(api/http api_mcp)
 room(api/outbound CURL::libcurl)
 room(api/cli api_http api_outbound CLI11::CLI11)
 

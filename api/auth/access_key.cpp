@@ -1,0 +1,74 @@
+#include "api/auth/access_key.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "ledger/json/parse.h"
+#include "ledger/rules/catalog.h"
+#include "ledger/rules/time.h"
+
+namespace settled::api {
+namespace {
+
+// A key is this, the tenant, and the random bytes, both in hex.
+constexpr std::string_view key_prefix = "stl_";
+constexpr std::size_t tenant_digits = 8;
+constexpr std::size_t key_random_bytes = 24;
+
+}  // namespace
+
+Grant Grant::from_config(std::string_view config) {
+  const json::Value stored = json::parse_trusted(config);
+  Grant grant{.credential_class = named_or(json::text(stored, "class"), CredentialClass::agent),
+              .name = std::string(json::text(stored, "name")),
+              .member = std::string(json::text(stored, "member")),
+              .issued_by = std::string(json::text(stored, "issuedBy")),
+              .scopes = Scopes::from_json(json::items(stored, "scopes")),
+              .expires = rules::parse_time(json::text(stored, "expires"), rules::DayEdge::end)};
+  for (const json::Value& prefix : json::items(stored, "prefixes")) {
+    grant.prefixes.emplace_back(prefix.as_string());
+  }
+  return grant;
+}
+
+json::Value Grant::to_config() const {
+  json::Object config{{"class", name_of(credential_class)},
+                      {"name", name},
+                      {"member", member},
+                      {"scopes", scopes.to_json()}};
+  if (!issued_by.empty()) config["issuedBy"] = issued_by;
+  if (!prefixes.empty()) config["prefixes"] = json::Array(prefixes.begin(), prefixes.end());
+  if (expires) config["expires"] = rules::format_time(*expires);
+  return config;
+}
+
+std::optional<PresentedKey> PresentedKey::parse(std::string_view key) {
+  if (key.size() != key_prefix.size() + tenant_digits + (2 * key_random_bytes)) return std::nullopt;
+  PresentedKey presented{.digest = ledger::sha256({key})};
+  const char* digits = key.data() + key_prefix.size();
+  // A misread tenant is harmless: no other tenant has this digest.
+  std::from_chars(digits, digits + tenant_digits, presented.tenant, 16);
+  return presented;
+}
+
+IssuedKey::IssuedKey(TenantId tenant, Grant grant)
+    : grant_(std::move(grant)),
+      id_("k-" + ledger::to_hex(ledger::random_bytes(6))),
+      secret_(fmt::format("{}{:08x}{}", key_prefix, tenant,
+                          ledger::to_hex(ledger::random_bytes(key_random_bytes)))),
+      digest_(ledger::sha256({secret_})) {}
+
+rules::ChangeRequest IssuedKey::change() const {
+  return {.kind = std::string(rules::access_key_kind), .id = id_, .config = grant_.to_config()};
+}
+
+void IssuedKey::attach_digest(ledger::Event& event) const {
+  const std::string key = rules::key_of(rules::access_key_kind, id_);
+  for (ledger::Change& change : event.changes) {
+    if (change.key != key) continue;
+    change.credential = event.add_part(PartType::credential, ledger::bytes_of(digest_));
+  }
+}
+
+}  // namespace settled::api

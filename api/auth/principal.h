@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "api/auth/access_key.h"
+#include "ledger/rules/caller.h"
+#include "ledger/rules/refusal.h"
+#include "projections/view.h"
+
+namespace settled::api {
+
+// A caller whose key is good.
+struct Principal {
+  PresentedKey key;
+  rules::Caller caller;
+  Scopes scopes;
+  std::optional<Micros> expires;
+
+  TenantId tenant() const { return key.tenant; }
+  bool is_agent() const { return caller.credential_class == CredentialClass::agent; }
+};
+
+// Who holds this key, with the role that they have in `view`. Over MCP, everyone is an agent.
+rules::Decision<Principal> authenticate(const projections::View& view, const PresentedKey& key,
+                                        Channel via, Micros now);
+
+rules::Refusal missing_key();
+rules::Refusal invalid_key();
+
+}  // namespace settled::api

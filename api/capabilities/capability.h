@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "api/auth/principal.h"
+#include "api/capabilities/answer.h"
+#include "api/engine/group.h"
+#include "ledger/log/keyring.h"
+
+namespace settled::api {
+
+// One call whose key, scope, budget and argument schema have been checked.
+struct Call {
+  const ledger::Keyring& keys;
+  Principal principal;
+  Trace trace;
+  json::Value arguments;
+
+  const rules::Caller& caller() const { return principal.caller; }
+  std::string_view text(std::string_view name) const { return json::text(arguments, name); }
+};
+
+// A change's turn in the commit loop. `call` has been authenticated again against `view`.
+class Turn {
+ public:
+  Turn(const Call& made, const projections::View& seen, Group& group)
+      : call(made), view(seen), group_(group) {}
+
+  Seq next_seq() const { return view.seq() + 1; }
+
+  // Appends the event to the caller's tenant as the caller's. Does nothing if a read has failed,
+  // and the caller is then told so in place of the answer.
+  void record(ledger::Event event);
+
+  Group& group() { return group_; }  // For what spans tenants.
+
+  const Call& call;
+  const projections::View& view;
+
+ private:
+  Group& group_;
+};
+
+// A read answers with the text of a JSON object.
+using ReadHandler = rules::Decision<std::string> (*)(const Call&, const projections::View&);
+
+// A change first does all that it can outside the commit loop, and returns the rest.
+using Decide = std::move_only_function<rules::Decision<Answer>(Turn&)>;
+using ChangeHandler = rules::Decision<Decide> (*)(Call&, const projections::View&);
+
+enum class Callers : std::uint8_t { anyone, people };
+
+struct Capability {
+  std::string_view name;
+  Scope scope;
+  Callers callers;
+  std::variant<ReadHandler, ChangeHandler> handler;
+
+  bool reads() const { return std::holds_alternative<ReadHandler>(handler); }
+
+  // From schemas/: {title, description, input, output, meta?}.
+  const json::Value& contract() const;
+  const json::Schema& input() const;
+};
+
+// Dispatch, access checks, MCP's tool list and OpenAPI all read this one table.
+std::span<const Capability> capabilities();
+const Capability* find_capability(std::string_view name);
+
+}  // namespace settled::api

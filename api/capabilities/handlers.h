@@ -1,0 +1,32 @@
+#pragma once
+
+#include "api/capabilities/capability.h"
+
+// The handler of each row of the table, by the file that holds it.
+namespace settled::api {
+
+// read_settings.cpp
+rules::Decision<std::string> get_settings(const Call& call, const projections::View& view);
+
+// change_settings.cpp
+rules::Decision<std::string> plan_settings(const Call& call, const projections::View& view);
+rules::Decision<Decide> apply_settings(Call& call, const projections::View& view);
+
+// docs.cpp
+rules::Decision<std::string> get_docs(const Call& call, const projections::View& view);
+
+// history.cpp
+rules::Decision<std::string> get_history(const Call& call, const projections::View& view);
+
+// proofs.cpp
+rules::Decision<std::string> get_checkpoint(const Call& call, const projections::View& view);
+rules::Decision<std::string> get_proof(const Call& call, const projections::View& view);
+
+// keys.cpp
+rules::Decision<Decide> create_key(Call& call, const projections::View& view);
+rules::Decision<Decide> revoke_key(Call& call, const projections::View& view);
+
+// tenants.cpp
+rules::Decision<Decide> create_tenant(Call& call, const projections::View& view);
+
+}  // namespace settled::api

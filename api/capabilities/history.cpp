@@ -1,0 +1,247 @@
+#include "projections/history.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "api/capabilities/handlers.h"
+#include "api/capabilities/point.h"
+#include "api/capabilities/visibility.h"
+#include "api/capabilities/wire.h"
+#include "ledger/rules/catalog.h"
+#include "ledger/rules/members.h"
+#include "projections/settings.h"
+
+namespace settled::api {
+namespace {
+
+using projections::Table;
+using projections::View;
+using rules::Decision;
+
+constexpr std::string_view history_cursor_prefix = "history:";
+
+// Every member who ever had the address, so that someone who has left can be found by it.
+projections::Clause members_with_email(const View& view, std::string_view email) {
+  const std::string wanted = rules::comparable_email(email);
+  std::set<std::string> ids;
+  for (Seq seq = view.seq(); (seq = view.latest(Table::kind, rules::member_kind, seq)) > 0; --seq) {
+    const auto record = view.record(seq);
+    if (!record) break;
+    for (const ledger::Change& change : record->event().changes) {
+      if (change.config == 0 || rules::kind_of(change.key) != rules::member_kind) continue;
+      const json::Value member = json::parse_trusted(record->event().content(change.config));
+      if (rules::comparable_email(json::text(member, "email")) == wanted)
+        ids.emplace(rules::id_of(change.key));
+    }
+  }
+  projections::Clause clause;
+  for (const std::string& id : ids) clause.push_back({Table::actor, id});
+  return clause;
+}
+
+Decision<projections::Filter> history_filter(const Call& call, const View& view) {
+  projections::Filter filter;
+  if (const std::string key(call.text("key")); !key.empty()) {
+    if (!rules::may_read(view, call.caller(), key)) {
+      return std::unexpected(
+          rules::Refusal{rules::Category::permission, "FORBIDDEN",
+                         "You may not read this key, or its kind does not exist.",
+                         "get_settings without arguments shows what you may read."});
+    }
+    filter.push_back({{Table::revisions, key}, {Table::mentions, key}});
+  }
+  if (const std::string actor(call.text("actor")); !actor.empty()) {
+    filter.push_back(actor.contains('@') ? members_with_email(view, actor)
+                                         : projections::Clause{{Table::actor, actor}});
+  }
+  for (const auto& [name, table] : {std::pair("kind", Table::kind),
+                                    {"outcome", Table::outcome},
+                                    {"risk", Table::risk},
+                                    {"via", Table::via},
+                                    {"type", Table::type}}) {
+    if (!call.text(name).empty()) filter.push_back({{table, std::string(call.text(name))}});
+  }
+  return filter;
+}
+
+struct SeqRange {
+  Seq first;
+  Seq last;
+};
+
+Decision<SeqRange> history_range(const Call& call, const View& view) {
+  const std::string from = point_text(call.arguments, "from");
+  const std::string to = point_text(call.arguments, "to");
+  const auto first = from.empty() ? 1 : first_event_from(view, from, "from");
+  SETTLED_TRY(first);
+  const auto last = to.empty() ? view.seq() : last_event_until(view, to, "to");
+  SETTLED_TRY(last);
+  SeqRange range{std::max<Seq>(*first, 1), std::min(*last, view.seq())};
+
+  const std::string_view cursor = call.text("cursor");
+  if (cursor.empty()) return range;
+  const auto resume = cursor.starts_with(history_cursor_prefix)
+                          ? parse_seq(cursor.substr(history_cursor_prefix.size()))
+                          : std::nullopt;
+  if (!resume) {
+    return std::unexpected(rules::Refusal{
+        rules::Category::invalid_request, "INVALID_CURSOR", "This is not a cursor of the history.",
+        "Pass `nextCursor` of the page before, or leave `cursor` out."});
+  }
+  range.last = std::min(range.last, *resume);
+  return range;
+}
+
+// Writes one event as far as the caller may see it.
+class EventWriter {
+ public:
+  EventWriter(const View& view, const rules::Caller& caller, const ledger::Event& event)
+      : view_(view), event_(event), whole_(sees_whole_event(view, caller, event)) {
+    for (const ledger::Change& change : event.changes) {
+      visible_.push_back(whole_ || sees_change(view, caller, event, change));
+    }
+  }
+
+  // Finding an event by a kind must not reveal that a hidden change has that kind.
+  bool shows_anything(std::string_view of_kind) const {
+    for (std::size_t i = 0; i < visible_.size(); ++i) {
+      if (visible_[i] && (of_kind.empty() || rules::kind_of(event_.changes[i].key) == of_kind))
+        return true;
+    }
+    return whole_;
+  }
+
+  void write(json::Writer& out) const {
+    out.begin_object()
+        .key("seq")
+        .number(event_.seq)
+        .key("time")
+        .string(rules::format_time(event_.time));
+    if (event_.clock != 0) out.key("clock").string(rules::format_time(event_.clock));
+    out.key("type")
+        .string(name_of(event_.type))
+        .key("outcome")
+        .string(projections::outcome_of(event_));
+    write_actor(out);
+    out.key("via").string(name_of(event_.via));
+    write_text_or_null(out, "requestId",
+                       event_.request == 0 ? "" : format_request_id(event_.request));
+    write_note(out);
+    out.key("approvals").begin_array().end_array().key("risk").string(name_of(event_.risk()));
+    if (!whole_) out.key("partial").boolean(true);
+    write_applied(out);
+    write_stopped(out);
+    out.end_object();
+  }
+
+ private:
+  void write_actor(json::Writer& out) const {
+    const ledger::Actor& actor = event_.actor;
+    if (actor.member.empty()) {
+      out.key("actor").null();
+      return;
+    }
+    // The address that they had then: changing it later must not change who did what.
+    const auto member = rules::find_member(View(view_, event_.seq - 1), actor.member);
+    out.key("actor").begin_object().key("id").string(actor.member);
+    write_text_or_null(out, "email", member ? member->email : "");
+    out.key("role")
+        .string(name_of(actor.role))
+        .key("class")
+        .string(name_of(actor.credential_class));
+    out.key("credential").string(actor.credential).end_object();
+  }
+
+  void write_note(json::Writer& out) const {
+    const std::string_view text = whole_ ? event_.content(PartType::note) : "";
+    const json::Value note = text.empty() ? json::Value() : json::parse_trusted(text);
+    for (const std::string_view name : {"reason", "ticket", "client"}) {
+      write_text_or_null(out, name, json::text(note, name));
+    }
+  }
+
+  void write_applied(json::Writer& out) const {
+    const auto parsed = [](std::string_view config) {
+      return config.empty() ? nullptr : std::make_unique<json::Value>(json::parse_trusted(config));
+    };
+    out.key("applied").begin_array();
+    for (std::size_t i = 0; i < visible_.size(); ++i) {
+      const ledger::Change& change = event_.changes[i];
+      if (!visible_[i] || change.outcome != Outcome::applied) continue;
+      const auto before = parsed(
+          projections::read_revision(view_, change.key, change.alters() ? change.previous : 0)
+              .config);
+      const auto after = parsed(change.config == 0 ? "" : event_.content(change.config));
+      out.begin_object().key("key").string(change.key).key("action").string(name_of(change.action));
+      write_diff(out, rules::diff_configs(before.get(), after.get()));
+      write_effects(out, change.effects, change.risk);
+      out.end_object();
+    }
+    out.end_array();
+  }
+
+  void write_stopped(json::Writer& out) const {
+    const auto write_entry = [&](std::size_t index, bool with_code) {
+      write_text_or_null(out.begin_object(), "key", event_.changes[index].key);
+      if (with_code) out.key("code").string(event_.changes[index].refusal);
+      out.end_object();
+    };
+    std::vector<std::size_t> failures = rules::failures_of(event_);
+    std::erase_if(failures, [&](std::size_t index) { return !visible_[index]; });
+    if (!failures.empty()) {
+      out.key("failed");
+      write_entry(failures.front(), true);
+      out.key("refused").begin_array();
+      for (const std::size_t index : failures) write_entry(index, true);
+      out.end_array();
+    }
+    out.key("skipped").begin_array();
+    for (std::size_t i = 0; i < visible_.size(); ++i) {
+      const bool is_failed = !failures.empty() && i == failures.front();
+      if (visible_[i] && !is_failed && event_.changes[i].outcome != Outcome::applied)
+        write_entry(i, false);
+    }
+    out.end_array();
+  }
+
+  const View& view_;
+  const ledger::Event& event_;
+  bool whole_;
+  std::vector<bool> visible_;
+};
+
+}  // namespace
+
+Decision<std::string> get_history(const Call& call, const View& view) {
+  // Bounds a page's work for a caller who may see little. Such a page is short, and has a cursor.
+  constexpr std::size_t most_examined = 5000;
+  const auto filter = history_filter(call, view);
+  SETTLED_TRY(filter);
+  const auto range = history_range(call, view);
+  SETTLED_TRY(range);
+  const json::Value* limit_given = json::member(call.arguments, "limit");
+  const std::size_t limit = limit_given != nullptr ? limit_given->to_number<std::size_t>() : 50;
+
+  json::Writer out;
+  out.begin_object().key("events").begin_array();
+  Seq seq = projections::latest_match(view, *filter, range->last);
+  for (std::size_t shown = 0, examined = 0;
+       seq >= range->first && shown < limit && examined < most_examined && out.size() < page_bytes;
+       ++examined) {
+    const auto record = view.record(seq);
+    if (!record) break;
+    if (const EventWriter writer(view, call.caller(), record->event());
+        writer.shows_anything(call.text("kind"))) {
+      writer.write(out);
+      ++shown;
+    }
+    seq = projections::latest_match(view, *filter, seq - 1);
+  }
+  write_text_or_null(out.end_array(), "nextCursor",
+                     seq >= range->first ? fmt::format("{}{}", history_cursor_prefix, seq) : "");
+  return out.end_object().take();
+}
+
+}  // namespace settled::api

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string_view>
+
+#include "api/auth/budget.h"
+#include "api/capabilities/capability.h"
+#include "api/capabilities/read_settings.h"
+#include "api/engine/engine.h"
+
+namespace settled::api {
+
+// The way in for every transport. Safe to use from any thread.
+class Service {
+ public:
+  explicit Service(Engine& engine) : engine_(engine) {}
+
+  // Who holds `key`. A transport asks before it reads a request's body.
+  rules::Decision<Principal> admit(std::string_view key, Channel via) const;
+
+  // Counts one request against an agent's budget. A transport does so for each message.
+  rules::Decision<> count_request(const Principal& principal);
+
+  // Replies exactly once: a read before this returns, a change later, on the commit loop's thread.
+  void call(const Capability& capability, Principal principal, Trace trace, json::Value arguments,
+            Reply reply);
+
+  // get_settings for one key, for transports that address resources by URL.
+  rules::Decision<OneSetting> read_one(const Principal& principal, const Trace& trace,
+                                       std::string_view key, std::string_view at) const;
+
+  bool takes_writes() const { return engine_.takes_writes(); }
+
+ private:
+  rules::Decision<> check(const Capability& capability, Call& call, const projections::View& view);
+
+  Engine& engine_;
+  Budget budget_;
+};
+
+rules::Refusal insufficient_scope(std::string_view tool, Scope needed);
+
+// One line for each change and each refusal; reads that succeed are at the debug level.
+void log_refusal(const Trace& trace, std::string_view what, std::string_view code);
+
+}  // namespace settled::api

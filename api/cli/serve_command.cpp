@@ -1,0 +1,70 @@
+#include <spdlog/spdlog.h>
+
+#include <csignal>
+
+#include "api/cli/logging.h"
+#include "api/cli/operator_commands.h"
+#include "api/cli/terminal.h"
+#include "api/http/router.h"
+#include "api/http/server.h"
+
+namespace settled::api {
+namespace {
+
+void print_next_steps(const ListenAddress& address) {
+  const std::string url = address.url();
+  const std::string program = program_invocation_name;
+  print_block(
+      stdout, "",
+      fmt::format("settled is serving on {0}\n\n"
+                  "Next, in another terminal, with the keys that `init` printed:\n"
+                  "  export SETTLED_URL={0} SETTLED_KEY=<ownerKey>\n"
+                  "  {1} get\n"
+                  "An MCP client connects to {0}/mcp with `Authorization: Bearer <agentKey>`.",
+                  url, program));
+  (void)std::fflush(stdout);
+}
+
+}  // namespace
+
+ExitStatus run_serve(const ServeOptions& options) {
+  auto address = ListenAddress::parse(options.listen);
+  if (!address) {
+    print_problem("--listen: " + address.error().message);
+    return ExitStatus::wrong_usage;
+  }
+  if (!address->is_loopback && !options.behind_proxy) {
+    print_problem(
+        "beyond loopback, plain HTTP would send keys in clear; add --behind-proxy if a "
+        "proxy in front of the server provides TLS");
+    return ExitStatus::wrong_usage;
+  }
+  (void)std::signal(SIGPIPE,
+                    SIG_IGN);  // A log reader that goes away must not take the server along.
+  start_logging(options.log_level);
+  const auto engine = Engine::start({options.data}, Engine::Start::open);
+  if (!engine) {
+    print_problem(engine.error().message);
+    return ExitStatus::unreachable;
+  }
+
+  SitePolicy sites{options.allowed_hosts, options.allowed_origins};
+  if (!address->is_any)
+    sites.hosts.push_back(address->url().substr(std::string_view("http://").size()));
+  Service service(**engine);
+  const Router router(
+      service, std::move(sites),
+      options.legacy_mcp_only ? McpEndpoint::Eras::legacy_only : McpEndpoint::Eras::both);
+  auto server = HttpServer::listen(*address, router, std::chrono::seconds(options.request_timeout));
+  if (!server) {
+    print_problem(server.error().message);
+    return ExitStatus::unreachable;
+  }
+  address->port = server->port();
+  print_next_steps(*address);
+  server->run();
+  spdlog::default_logger()->flush();
+  return ExitStatus::done;
+}
+
+}  // namespace settled::api

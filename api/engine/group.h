@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "api/engine/clock.h"
+#include "ledger/log/sequencer.h"
+#include "projections/store/overlay.h"
+#include "projections/view.h"
+
+namespace settled::api {
+
+// The events that will share one synced write, while they are being decided.
+class Group {
+ public:
+  Group(const ledger::Log& log, const projections::Rows& synced, ledger::Sequencer& sequencer,
+        EventClock& clock)
+      : log_(log), overlay_(synced), sequencer_(sequencer), clock_(clock) {}
+
+  // The tenant with every event appended so far, synced or not.
+  projections::View view(TenantId tenant) const { return {log_, overlay_, tenant, size(tenant)}; }
+  Seq size(TenantId tenant) const { return sequencer_.size(tenant); }
+
+  // Stamps the event with the time and its tenant's next seq. It cannot be taken back.
+  void append(ledger::Event event);
+
+  std::span<const ledger::Record> records() const { return records_; }
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  const ledger::Log& log_;
+  projections::Overlay overlay_;
+  ledger::Sequencer& sequencer_;
+  EventClock& clock_;
+  std::vector<ledger::Record> records_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace settled::api

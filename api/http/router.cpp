@@ -1,0 +1,116 @@
+#include "api/http/router.h"
+
+#include <boost/beast/core/string.hpp>
+
+#include "api/http/openapi.h"
+#include "api/http/responses.h"
+#include "api/http/rest.h"
+
+namespace settled::api {
+namespace {
+
+using rules::Category;
+
+std::string_view bearer_key(const HttpRequest& request) {
+  constexpr std::string_view scheme = "Bearer ";
+  const std::string_view value = request[Header::authorization];
+  if (!boost::beast::iequals(value.substr(0, scheme.size()), scheme)) return "";
+  return value.substr(std::min(value.find_first_not_of(' ', scheme.size()), value.size()));
+}
+
+HttpResponse wrong_method(std::string_view allowed, const Trace& trace) {
+  HttpResponse response = refusal_response(
+      {Category::invalid_request, "METHOD_NOT_ALLOWED", "This path does not take this method.",
+       "Use " + std::string(allowed) + "."},
+      trace, 405);
+  response.add_header("Allow", allowed);
+  return response;
+}
+
+}  // namespace
+
+struct Router::Admitted {
+  Principal principal;
+  Trace trace;
+  const Capability* capability;  // Absent for MCP, and for one setting.
+};
+
+std::optional<HttpResponse> Router::answer_without_key(std::string_view path,
+                                                       const Trace& trace) const {
+  if (path == "/openapi.json") return HttpResponse{.body = openapi_document()};
+  if (path == "/readyz" && !service_.takes_writes()) {
+    return refusal_response(
+        {Category::unavailable, "READ_ONLY", "A write failed, so the server only reads.",
+         "Mend the cause in the server's log, and restart it."},
+        trace);
+  }
+  if (path == "/healthz" || path == "/readyz") return HttpResponse{.body = R"({"status":"ok"})"};
+  return std::nullopt;
+}
+
+std::expected<Router::Admitted, HttpResponse> Router::admit(const HttpRequest& request) const {
+  const std::string_view path =
+      std::string_view(request.target).substr(0, request.target.find('?'));
+  const bool is_mcp = path == "/mcp" || path == "/mcp/";
+  const Channel rest_channel = request[Header::settled_via] == "cli" ? Channel::cli : Channel::rest;
+  Trace trace = Trace::begin(is_mcp ? Channel::mcp : rest_channel, request[Header::traceparent]);
+  const auto refused = [&](const rules::Refusal& refusal) {
+    return std::unexpected(refusal_response(refusal, trace));
+  };
+
+  // A load balancer's probe names the server by any address, and learns nothing that is private.
+  const bool gets = request.method == "GET" || request.method == "HEAD";
+  if (auto answer = gets ? answer_without_key(path, trace) : std::nullopt)
+    return std::unexpected(std::move(*answer));
+  if (const auto allowed = sites_.check(request); !allowed) return refused(allowed.error());
+
+  const bool is_setting = path.starts_with(setting_path);
+  const Capability* capability =
+      !is_setting && path.starts_with("/v1/") ? find_capability(path.substr(4)) : nullptr;
+  if (!is_mcp && !is_setting && capability == nullptr) {
+    return refused({Category::not_found, "NOT_FOUND", "There is nothing at this path.",
+                    "GET /openapi.json lists the calls. MCP is at /mcp."});
+  }
+  if (is_setting ? !gets : request.method != "POST") {
+    return std::unexpected(wrong_method(is_setting ? "GET" : "POST", trace));
+  }
+
+  auto principal = service_.admit(bearer_key(request), trace.via);
+  if (!principal) return refused(principal.error());
+  if (is_mcp && !principal->scopes.has(Scope::mcp_connect))
+    return refused(insufficient_scope("mcp", Scope::mcp_connect));
+  return Admitted{std::move(*principal), std::move(trace), capability};
+}
+
+std::optional<HttpResponse> Router::screen(const HttpRequest& request) const {
+  auto admitted = admit(request);
+  if (admitted) return std::nullopt;
+  return std::move(admitted.error());
+}
+
+void Router::handle(const HttpRequest& request, Respond respond) const {
+  auto admitted = admit(request);
+  if (!admitted) return respond(std::move(admitted.error()));
+  auto& [principal, trace, capability] = *admitted;
+
+  if (trace.via == Channel::mcp) {
+    McpReply reply = [respond = std::move(respond),
+                      id = trace.request](McpResponse response) mutable {
+      respond(
+          traced_response(response.status, std::move(response.body), id, response.retry_after_ms));
+    };
+    return mcp_.handle({request.body, request.find(Header::mcp_protocol_version),
+                        request.find(Header::mcp_method), request.find(Header::mcp_name)},
+                       std::move(principal), std::move(trace), std::move(reply));
+  }
+  if (const auto counted = service_.count_request(principal); !counted) {
+    return respond(refusal_response(counted.error(), trace));
+  }
+  if (capability == nullptr) return respond(get_setting(service_, request, principal, trace));
+  post_capability(service_, *capability, request, std::move(principal), std::move(trace),
+                  std::move(respond));
+}
+
+HttpResponse Router::reject(HttpFault fault) const { return fault_response(fault); }
+
+}  // namespace settled::api

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "api/capabilities/service.h"
+#include "api/http/message.h"
+#include "api/http/site_policy.h"
+#include "api/mcp/endpoint.h"
+
+namespace settled::api {
+
+// Checks Host, Origin, key and body, in that order, and hands the request to REST or MCP.
+class Router final : public HttpHandler {
+ public:
+  Router(Service& service, SitePolicy sites, McpEndpoint::Eras eras)
+      : service_(service), sites_(std::move(sites)), mcp_(service, eras) {}
+
+  std::optional<HttpResponse> screen(const HttpRequest& request) const override;
+  void handle(const HttpRequest& request, Respond respond) const override;
+  HttpResponse reject(HttpFault fault) const override;
+
+ private:
+  struct Admitted;
+  std::expected<Admitted, HttpResponse> admit(const HttpRequest& request) const;
+  std::optional<HttpResponse> answer_without_key(std::string_view path, const Trace& trace) const;
+
+  Service& service_;
+  SitePolicy sites_;
+  McpEndpoint mcp_;
+};
+
+}  // namespace settled::api

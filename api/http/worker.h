@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <chrono>
+#include <memory>
+#include <string>
+#include <thread>
+#include <unordered_set>
+
+#include "api/http/message.h"
+
+namespace settled::api {
+
+using Socket =
+    boost::asio::basic_stream_socket<boost::asio::ip::tcp, boost::asio::io_context::executor_type>;
+
+class Connection;
+
+// One thread and the connections that live on it. It checks all their deadlines on one tick, which
+// costs a request nothing.
+class Worker {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  Worker(const HttpHandler& handler, std::chrono::seconds patience, std::size_t max_connections);
+
+  // From any thread.
+  boost::asio::io_context::executor_type executor() { return context_.get_executor(); }
+  void adopt(Socket socket);  // Requires a socket of this executor.
+  void drain();               // The thread ends with the last connection.
+  void join() { thread_.join(); }
+
+ private:
+  friend class Connection;
+  void tick();
+
+  const HttpHandler& handler_;
+  std::chrono::seconds patience_;
+  std::size_t max_connections_;
+  boost::asio::io_context context_{1};
+  boost::asio::steady_timer timer_{context_};
+  std::unordered_set<std::shared_ptr<Connection>> connections_;
+  Clock::time_point now_;       // As of the last tick.
+  std::string common_headers_;  // Likewise.
+  bool draining_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace settled::api

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "api/capabilities/service.h"
+
+namespace settled::api {
+
+// One POST to /mcp by an admitted caller. The views need only last for the call to handle().
+struct McpRequest {
+  std::string_view body;
+  std::optional<std::string_view> version_header;
+  std::optional<std::string_view> method_header;
+  std::optional<std::string_view> name_header;
+};
+
+struct McpResponse {
+  unsigned status = 200;
+  std::string body;  // Empty with status 202.
+  std::int64_t retry_after_ms = 0;
+};
+
+using McpReply = std::move_only_function<void(McpResponse)>;
+
+// MCP in both eras on one endpoint: 2026-07-28, and the revisions that begin with a handshake.
+// Neither gets a session, so every request stands alone and survives a restart.
+class McpEndpoint {
+ public:
+  enum class Eras : std::uint8_t { both, legacy_only };
+
+  McpEndpoint(Service& service, Eras eras) : service_(service), eras_(eras) {}
+
+  // Replies exactly once, perhaps later and from another thread.
+  void handle(const McpRequest& request, Principal principal, Trace trace, McpReply reply) const;
+
+ private:
+  Service& service_;
+  Eras eras_;
+};
+
+}  // namespace settled::api

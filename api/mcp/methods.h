@@ -1,0 +1,29 @@
+#pragma once
+
+#include "api/mcp/rpc.h"
+
+namespace settled::api {
+
+// One well-formed request that is within its budget. A method answers through `responder`, once.
+struct Exchange {
+  Service& service;
+  Principal principal;
+  Trace trace;
+  json::Value params;
+  Responder responder;
+};
+
+// tools.cpp
+void list_tools(Exchange& exchange);
+void call_tool(Exchange& exchange);
+void respond_as_tool(Responder& responder, const Answer& answer, bool structured);
+
+// resources.cpp
+void list_resources(Exchange& exchange);
+void list_resource_templates(Exchange& exchange);
+void read_resource(Exchange& exchange);
+
+// How long a client may keep what changes only with a new release.
+inline constexpr std::uint64_t fixed_content_ttl_ms = 300'000;
+
+}  // namespace settled::api

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <expected>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "api/mcp/endpoint.h"
+
+// JSON-RPC as MCP uses it.
+namespace settled::api {
+
+enum class Era : std::uint8_t { legacy, modern };
+
+struct RpcError {
+  static constexpr int parse_error = -32700;
+  static constexpr int invalid_request = -32600;
+  static constexpr int method_not_found = -32601;
+  static constexpr int invalid_params = -32602;
+  static constexpr int internal = -32603;
+  static constexpr int over_budget = -32000;
+  static constexpr int legacy_resource_not_found = -32002;
+  static constexpr int header_mismatch = -32020;
+  static constexpr int unsupported_version = -32022;
+
+  int code;
+  unsigned status;  // HTTP's.
+  std::string message;
+  json::Object data;
+};
+
+// Answers one request.
+class Responder {
+ public:
+  Responder(json::Value id, Era era, McpReply reply)
+      : id_(std::move(id)), era_(era), reply_(std::move(reply)) {}
+
+  Era era() const { return era_; }
+
+  // `write_members` writes into the open result object.
+  void result(const std::function<void(json::Writer&)>& write_members);
+  // The same for a result that a client may keep for `ttl_ms`.
+  void cacheable_result(std::uint64_t ttl_ms,
+                        const std::function<void(json::Writer&)>& write_members);
+  void error(const RpcError& error);
+
+ private:
+  json::Value id_;  // Null where it could not be read.
+  Era era_;
+  McpReply reply_;
+};
+
+inline constexpr std::string_view server_info =
+    R"({"name":"settled","version":")" SETTLED_VERSION "\"}";
+
+}  // namespace settled::api
