@@ -1,4 +1,5 @@
 // Runs the program under test as a user would.
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
@@ -57,4 +58,15 @@ export async function runOnTerminal(args, { reply, env = {} } = {}) {
   });
   const [status] = await once(child, "close");
   return { status, screen: screen.replaceAll("\r\n", "\n") };
+}
+
+/**
+ * Asserts a command's exit status, and that its output matches.
+ * @param {Outcome} outcome
+ * @param {{status?: number, stdout?: RegExp, stderr?: RegExp}} expected
+ */
+export function assertOutcome(outcome, { status = 0, stdout, stderr } = {}) {
+  assert.equal(outcome.status, status, outcome.stdout + outcome.stderr);
+  if (stdout) assert.match(outcome.stdout, stdout);
+  if (stderr) assert.match(outcome.stderr, stderr);
 }

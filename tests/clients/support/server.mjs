@@ -52,7 +52,14 @@ export class Server {
   /** Resolves once the server accepts connections. */
   async start() {
     const extra = this.#options.serveArgs ?? [];
-    const child = spawn(program, ["serve", "--data", this.data, "--listen", "127.0.0.1:0", ...extra]);
+    const child = spawn(program, [
+      "serve",
+      "--data",
+      this.data,
+      "--listen",
+      "127.0.0.1:0",
+      ...extra,
+    ]);
     this.#process = child;
     this.#ended = once(child, "close");
     child.stderr.setEncoding("utf8").on("data", (text) => (this.log += text));
@@ -63,7 +70,10 @@ export class Server {
         const serving = printed.match(/settled is serving on (\S+)\s/);
         if (serving) resolve(serving[1]);
       });
-      this.#ended.then(([status]) => reject(new Error(`serve exited ${status}: ${this.log}`)), reject);
+      this.#ended.then(
+        ([status]) => reject(new Error(`serve exited ${status}: ${this.log}`)),
+        reject,
+      );
     });
   }
 
@@ -111,7 +121,9 @@ export class Server {
   async apply(changes, args = {}, options) {
     const plan = await this.answer("plan_settings", { changes }, options);
     assert.ok(plan.ok, JSON.stringify(plan));
-    const expected = Object.fromEntries(plan.changes.map((entry) => [entry.key, entry.currentHash]));
+    const expected = Object.fromEntries(
+      plan.changes.map((entry) => [entry.key, entry.currentHash]),
+    );
     return this.answer("apply_settings", { changes, expected, ...args }, options);
   }
 
