@@ -56,9 +56,7 @@ void show_event(const json::Value& event) {
                         {change_label(change), Tone::strong},
                         {"  refused: " + field_text(change, "code"), Tone::bad}});
   }
-  for (const json::Value& change : json::items(event, "skipped")) {
-    print_line(stdout, {{fmt::format("  . {}  skipped", change_label(change)), Tone::faint}});
-  }
+  show_skipped(stdout, json::items(event, "skipped"), json::items(event, "refused"));
 }
 
 void show_events(const json::Array& events, bool more) {
@@ -70,9 +68,10 @@ void show_events(const json::Array& events, bool more) {
     if (&event != events.begin()) print_line(stdout);
     show_event(event);
   }
-  if (more) {
+  const json::Value* oldest = json::member(events.back(), "seq");
+  if (more && oldest != nullptr && oldest->is_int64()) {
     print_line(stderr, {{fmt::format("There is more: raise --limit, or go on with --to {}.",
-                                     field_text(events.back(), "seq")),
+                                     oldest->get_int64() - 1),
                          Tone::faint}});
   }
 }

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+#include <set>
+
 #include "ledger/json/write.h"
 
 namespace settled::api {
@@ -127,24 +130,32 @@ void show_change(std::FILE* stream, std::string_view margin, const json::Value& 
   }
 }
 
+void show_skipped(std::FILE* stream, const json::Array& skipped, const json::Array& refused) {
+  std::multiset<std::string> shown;
+  for (const json::Value& change : refused | std::views::drop(1))
+    shown.insert(change_label(change));
+  for (const json::Value& change : skipped) {
+    const std::string label = change_label(change);
+    if (shown.extract(label).empty()) {
+      print_line(stream, {{fmt::format("  . {}  skipped", label), Tone::faint}});
+    }
+  }
+}
+
 void show_refusal(std::FILE* stream, const json::Value& refusal) {
   print_line(stream,
              {{field_text(refusal, "code") + ": ", Tone::bad}, {field_text(refusal, "error")}});
   const json::Value* data = json::member(refusal, "data");
-  if (data == nullptr || json::items(*data, "refusals").empty()) {
-    show_refusal_details(stream, "  ", refusal);
-  } else {
-    // A stopped batch's own hint and data repeat those of its first refusal.
-    for (const json::Value& refused : json::items(*data, "refusals")) {
-      show_refused_change(stream, "  ", change_label(refused), refused);
-    }
+  const json::Array refusals = data != nullptr ? json::items(*data, "refusals") : json::Array();
+  // A stopped batch's own hint and data repeat those of its first refusal.
+  if (refusals.empty()) show_refusal_details(stream, "  ", refusal);
+  for (const json::Value& refused : refusals) {
+    show_refused_change(stream, "  ", change_label(refused), refused);
   }
   for (const json::Value& applied : json::items(refusal, "applied")) {
     print_line(stream, {{fmt::format("  {}  applied", change_label(applied))}});
   }
-  for (const json::Value& skipped : json::items(refusal, "skipped")) {
-    print_line(stream, {{fmt::format("  . {}  skipped", change_label(skipped)), Tone::faint}});
-  }
+  show_skipped(stream, json::items(refusal, "skipped"), refusals);
   if (const std::string seq = field_text(refusal, "seq"); !seq.empty()) {
     print_line(stream, {{fmt::format("The stopped batch is event {} of the history.", seq)}});
   }

@@ -25,6 +25,10 @@ Phrase risk_phrase(std::string_view risk);
 // or its refusal.
 void show_change(std::FILE* stream, std::string_view margin, const json::Value& change);
 
+// The changes of a stopped batch that were not refused themselves. The server also lists every
+// refused change but the first as skipped.
+void show_skipped(std::FILE* stream, const json::Array& skipped, const json::Array& refused);
+
 // The error, the hint and every issue; for a stopped batch, those of each refused change.
 void show_refusal(std::FILE* stream, const json::Value& refusal);
 

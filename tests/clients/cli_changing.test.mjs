@@ -154,6 +154,19 @@ describe("apply", () => {
     assert.equal(await storedNote(server, "fine"), undefined);
   });
 
+  it("tells of each refused change once, there and in the history", async () => {
+    const changes = ["x", "y", "z"].map((id) => setNote(id, {}));
+    const outdated = "0".repeat(32);
+    const expected = { "note/x": outdated, "note/y": outdated, "note/z": null };
+    const file = await changeFile(server, JSON.stringify({ changes, expected }));
+    const { stderr } = await server.run(["apply", file, "--yes"]);
+    const { stdout } = await server.run(["history", "--limit", "1"]);
+    for (const shown of [stderr, stdout]) {
+      const fates = shown.match(/note\/. {2}\w+/g);
+      assert.deepEqual(fates, ["note/x  refused", "note/y  refused", "note/z  skipped"]);
+    }
+  });
+
   it("applies a saved plan, and answers its retry alike", async () => {
     const plan = await savedPlan([setNote("saved", { n: 1 })]);
     assert.equal(statSync(plan).mode & 0o077, 0);

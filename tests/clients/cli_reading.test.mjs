@@ -94,7 +94,7 @@ describe("history", () => {
 
   it("tells who changed what and why, newest first", async () => {
     const outcome = await server.run(["history", policyKey, "--limit", "2"]);
-    assertOutcome(outcome, { stderr: /There is more/ });
+    assertOutcome(outcome, { stderr: new RegExp(`There is more.*--to ${rotated.seq - 1}\\.`) });
     assert.equal(
       outcome.stdout.replaceAll(/\d{4}-\S+Z/g, "TIME"),
       `#${rotated.seq + 1}  TIME  stopped by ada@example.com (person, via rest)
