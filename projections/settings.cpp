@@ -1,5 +1,7 @@
 #include "projections/settings.h"
 
+#include <ranges>
+
 #include "ledger/log/bytes.h"
 
 namespace settled::projections {
@@ -48,8 +50,11 @@ void scan_settings(const View& view, std::string_view prefix, std::string_view f
 rules::Resource read_revision(const View& view, std::string_view key, Seq revision) {
   const auto record = revision == 0 ? nullptr : view.record(revision);
   if (!record) return {};
-  for (const ledger::Change& change : record->event().changes) {
-    if (change.key == key) return {revision, config_after(record->event(), change), record};
+  // As in the fold, the last change that alters the key stands.
+  for (const ledger::Change& change : record->event().changes | std::views::reverse) {
+    if (change.key == key && change.alters()) {
+      return {revision, config_after(record->event(), change), record};
+    }
   }
   return {};
 }
