@@ -1,8 +1,10 @@
 #include "replay/verify.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <future>
+#include <set>
 #include <system_error>
 
 #include "ledger/log/checkpoint.h"
@@ -14,6 +16,16 @@ namespace settled::replay {
 namespace {
 
 using projections::Disk;
+
+std::set<std::filesystem::path> write_ahead_logs(const ledger::DataFolder& folder) {
+  std::set<std::filesystem::path> logs;
+  std::error_code error;
+  for (std::filesystem::directory_iterator file(folder.ledger(), error), end; file != end;
+       file.increment(error)) {
+    if (file->path().extension() == ".log") logs.insert(file->path());
+  }
+  return logs;
+}
 
 Result<Inspection> open_once(const ledger::DataFolder& folder) {
   // The projections are opened first: beside a server, the log can then only be ahead of them.
@@ -69,11 +81,14 @@ Result<std::uint64_t> check_projections(const Inspection& inspection) {
 
 Result<Inspection> Inspection::open(const ledger::DataFolder& folder) {
   // A running server can retire a file between its being listed and its being opened. That is
-  // over in a moment; damage is not.
-  constexpr int attempts = 3;
+  // over in a moment; damage is not. RocksDB does not miss a retired write-ahead log: it opens
+  // with a gap where those events were.
+  constexpr int attempts = 5;
   for (int attempt = 1;; ++attempt) {
+    const auto listed = write_ahead_logs(folder);
     Result<Inspection> opened = open_once(folder);
-    const bool whole = opened && opened->log.check_head() &&
+    const bool none_retired = std::ranges::includes(write_ahead_logs(folder), listed);
+    const bool whole = opened && none_retired && opened->log.check_head() &&
                        (!opened->projections || opened->projections->has_value());
     if (whole || attempt == attempts) return opened;
   }

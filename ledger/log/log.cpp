@@ -51,15 +51,24 @@ Result<> load_record(Record& record, const rocksdb::Slice& bytes, TenantId tenan
   return {};
 }
 
-// Names the run of events, starting at `first`, that RocksDB fails to read.
+rocksdb::Status probe(rocksdb::DB& db, TenantId tenant, Seq seq) {
+  rocksdb::PinnableSlice value;
+  return db.Get({}, db.DefaultColumnFamily(), event_key(tenant, seq), &value);
+}
+
+// Names the tenant's first run of events that RocksDB fails to read, from `first` on. A cursor
+// reads ahead in every table, so the damage that stopped it may lie later, or in another tenant.
 std::unexpected<Error> unreadable_range(rocksdb::DB& db, TenantId tenant, Seq first,
                                         const rocksdb::Status& cause) {
   const auto readable = [&](Seq seq) {
-    rocksdb::PinnableSlice value;
-    const rocksdb::Status status =
-        db.Get({}, db.DefaultColumnFamily(), event_key(tenant, seq), &value);
+    const rocksdb::Status status = probe(db, tenant, seq);
     return status.ok() || status.IsNotFound();
   };
+  while (probe(db, tenant, first).ok()) ++first;
+  if (readable(first)) {
+    return fail("RocksDB cannot read events of a tenant next to {:08x}: {}", tenant,
+                cause.ToString());
+  }
   Seq bad = first;
   Seq step = 1;
   for (; !readable(bad + step); step *= 2) {
@@ -189,10 +198,9 @@ Result<std::vector<TenantSize>> Log::tenants() const {
     sizes.push_back({tenant, load_big<Seq>(cursor->key().ToStringView().substr(sizeof tenant))});
   }
   if (cursor->status().ok()) return sizes;
-  return fail("RocksDB cannot read the events {}: {}",
-              sizes.empty() ? "from the start of the log"
-                            : "after " + describe_event(sizes.back().tenant, sizes.back().size),
-              cursor->status().ToString());
+  // The keys that name the tenants may be the unreadable ones, but the head names one too.
+  const std::optional<Head>& head = store_->head_at_open;
+  return unreadable_range(*store_->db, head ? head->tenant : system_tenant, 1, cursor->status());
 }
 
 bool Log::has_head() const { return store_->head_at_open.has_value(); }
