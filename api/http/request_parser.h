@@ -29,9 +29,16 @@ class RequestParser final : public boost::beast::http::basic_parser<true> {
     request_.target = target;
   }
 
-  void on_field_impl(boost::beast::http::field /*field*/, Text name, Text value,
-                     Code& /*error*/) override {
+  void on_field_impl(boost::beast::http::field field, Text name, Text value, Code& error) override {
     if (is_header_done()) return;  // A trailer must not add to what was screened.
+    // Beast's own limit covers only the lines that it has yet to take in.
+    header_bytes_ += name.size() + value.size() + std::string_view(":\r\n").size();
+    if (header_bytes_ > max_header_bytes) error = boost::beast::http::error::header_limit;
+    // Beast would take the body of any other coding for the next request.
+    if (field == boost::beast::http::field::transfer_encoding &&
+        !boost::beast::iequals(value, "chunked")) {
+      error = boost::beast::http::error::bad_transfer_encoding;
+    }
     for (std::size_t i = 0; i < names<Header>.size(); ++i) {
       if (name.size() != names<Header>.at(i).size() ||
           !boost::beast::iequals(name, names<Header>.at(i)))
@@ -61,6 +68,7 @@ class RequestParser final : public boost::beast::http::basic_parser<true> {
   void on_finish_impl(Code& /*error*/) override {}
 
   HttpRequest& request_;
+  std::size_t header_bytes_ = 0;
 };
 
 }  // namespace settled::api

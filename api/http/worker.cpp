@@ -18,8 +18,7 @@ namespace http = boost::beast::http;
 using boost::system::error_code;
 using namespace std::chrono_literals;
 
-// Reads a request, waits for its response and writes it, one at a time. Only on its worker's
-// thread.
+// Reads a request, waits for its response and writes it, one at a time, on its worker's thread.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(Worker& worker, Socket socket) : worker_(worker), socket_(std::move(socket)) {}
@@ -47,8 +46,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
  private:
   enum class Phase : std::uint8_t { idle, reading, handling, writing, lingering, closed };
 
-  static constexpr auto keep_alive_time =
-      120s;  // Longer than a proxy's, so that the proxy hangs up.
+  // Longer than a proxy's, so that the proxy hangs up.
+  static constexpr auto keep_alive_time = 120s;
   static constexpr std::size_t kept_buffer_bytes = 64 << 10;
 
   void enter(Phase phase, std::chrono::seconds time_allowed) {
@@ -60,12 +59,18 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const std::size_t wanted = parser_->is_header_done() ? kept_buffer_bytes : 4096;
     socket_.async_read_some(input_.prepare(wanted),
                             [self = shared_from_this()](error_code error, std::size_t size) {
-                              if (self->phase_ != Phase::idle && self->phase_ != Phase::reading)
-                                return;
-                              if (error) return self->close();
-                              self->input_.commit(size);
-                              self->parse();
+                              self->received(error, size);
                             });
+  }
+
+  void received(error_code error, std::size_t size) {
+    if (phase_ != Phase::idle && phase_ != Phase::reading) return;
+    if (error == asio::error::eof && phase_ == Phase::reading) {
+      return refuse(worker_.handler_.reject(HttpFault::malformed));
+    }
+    if (error) return close();
+    input_.commit(size);
+    parse();
   }
 
   void parse() {
