@@ -23,7 +23,7 @@ void fold_profile(const ledger::Event& event, RowWriter& rows) {
 
 std::shared_ptr<const Profile> read_profile(const Row& row) {
   if (!row) return std::make_shared<const Profile>();
-  thread_local Memo<Profile> parsed;
+  static thread_local Memo<Profile> parsed;
   return parsed.get(*row, [](std::string_view bytes) {
     const json::Value body = json::parse_trusted(bytes.substr(sizeof(std::uint64_t)));
     return std::make_shared<const Profile>(

@@ -2,12 +2,14 @@
 
 #include <ctime>
 
+#include "ledger/check.h"
+
 namespace settled::api {
 namespace {
 
 Micros read_clock(clockid_t clock) {
   timespec now{};
-  clock_gettime(clock, &now);
+  SETTLED_CHECK(clock_gettime(clock, &now) == 0);
   return (now.tv_sec * 1'000'000) + (now.tv_nsec / 1'000);
 }
 

@@ -50,6 +50,9 @@ std::string ListenAddress::url() const {
 }
 
 struct HttpServer::Listener {
+  Listener(const HttpHandler& answering, std::chrono::seconds allowed)
+      : handler(answering), patience(allowed) {}
+
   void accept() {
     Worker& worker = workers[accepted++ % workers.size()];
     acceptor.async_accept(worker.executor(),
@@ -84,10 +87,10 @@ Result<HttpServer> HttpServer::listen(const ListenAddress& address, const HttpHa
   auto listener = std::make_unique<Listener>(handler, patience);
   const tcp::endpoint endpoint(boost::asio::ip::make_address(address.ip), address.port);
   boost::system::error_code error;
-  listener->acceptor.open(endpoint.protocol(), error);
-  if (!error) listener->acceptor.set_option(tcp::acceptor::reuse_address(true), error);
-  if (!error) listener->acceptor.bind(endpoint, error);
-  if (!error) listener->acceptor.listen(tcp::acceptor::max_listen_connections, error);
+  error = listener->acceptor.open(endpoint.protocol(), error);
+  if (!error) error = listener->acceptor.set_option(tcp::acceptor::reuse_address(true), error);
+  if (!error) error = listener->acceptor.bind(endpoint, error);
+  if (!error) error = listener->acceptor.listen(tcp::acceptor::max_listen_connections, error);
   if (error) return fail("cannot listen on {}: {}", address.url(), error.message());
   return HttpServer(std::move(listener));
 }

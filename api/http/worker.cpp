@@ -8,6 +8,7 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/error.hpp>
 #include <boost/beast/http/status.hpp>
+#include <tuple>
 
 #include "api/http/request_parser.h"
 
@@ -25,8 +26,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void start(bool admitted) {
     error_code ignored;
-    socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
-    socket_.non_blocking(true, ignored);
+    std::ignore = socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
+    std::ignore = socket_.non_blocking(true, ignored);
     parser_.emplace(request_);
     enter(Phase::idle, worker_.patience_);
     admitted ? read() : refuse(worker_.handler_.reject(HttpFault::too_many_connections));
@@ -36,7 +37,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const bool overdue = phase_ != Phase::handling && worker_.now_ > deadline_;
     if (overdue && phase_ == Phase::reading) {
       error_code ignored;
-      socket_.cancel(ignored);
+      std::ignore = socket_.cancel(ignored);
       refuse(worker_.handler_.reject(HttpFault::too_slow));
     } else if (overdue || (phase_ == Phase::idle && worker_.draining_)) {
       close();
@@ -91,7 +92,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (parser_->is_done()) return handle();
 
     if (!had_headers && parser_->is_header_done()) {
-      if (auto refusal = worker_.handler_.screen(request_)) return refuse(std::move(*refusal));
+      if (auto refusal = worker_.handler_.screen(request_)) return refuse(*refusal);
       if (boost::beast::iequals(request_[Header::expect], "100-continue")) {
         socket_.write_some(asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")), error);
       }
@@ -104,19 +105,19 @@ class Connection : public std::enable_shared_from_this<Connection> {
     keep_open_ = parser_->keep_alive();
     worker_.handler_.handle(request_, [self = shared_from_this()](HttpResponse response) mutable {
       const auto executor = self->worker_.executor();
-      if (executor.running_in_this_thread()) return self->write(std::move(response));
-      asio::post(executor, [self = std::move(self), response = std::move(response)]() mutable {
-        self->write(std::move(response));
+      if (executor.running_in_this_thread()) return self->write(response);
+      asio::post(executor, [self = std::move(self), response = std::move(response)] {
+        self->write(response);
       });
     });
   }
 
-  void refuse(HttpResponse response) {
+  void refuse(const HttpResponse& response) {
     keep_open_ = false;
-    write(std::move(response));
+    write(response);
   }
 
-  void write(HttpResponse response) {
+  void write(const HttpResponse& response) {
     keep_open_ = keep_open_ && !worker_.draining_;
     output_.clear();
     fmt::format_to(std::back_inserter(output_), FMT_COMPILE("HTTP/1.1 {} "), response.status);
@@ -152,7 +153,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // Closing with unread input would reset the connection, and the client might lose the response.
   void begin_lingering() {
     error_code ignored;
-    socket_.shutdown(Socket::shutdown_send, ignored);
+    std::ignore = socket_.shutdown(Socket::shutdown_send, ignored);
     enter(Phase::lingering, 2s);
     discard_input();
   }
@@ -168,7 +169,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void close() {
     phase_ = Phase::closed;
     error_code ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
     worker_.connections_.erase(shared_from_this());
     if (worker_.draining_ && worker_.connections_.empty()) worker_.timer_.cancel();
   }

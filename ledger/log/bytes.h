@@ -25,7 +25,7 @@ void append_big(std::string& bytes, T number) {
 template <std::unsigned_integral T>
 T load_little(std::string_view bytes) {
   T number = 0;
-  std::memcpy(&number, bytes.data(), sizeof number);
+  std::memcpy(&number, &bytes.front(), sizeof number);
   return number;
 }
 

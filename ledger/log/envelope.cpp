@@ -101,8 +101,8 @@ bool is_well_formed(const Event& event) {
 }  // namespace
 
 std::string_view encode_envelope(const Event& event) {
-  thread_local FlatBufferBuilder builder;
-  thread_local std::vector<Offset<wire::Change>> changes;
+  static thread_local FlatBufferBuilder builder;
+  static thread_local std::vector<Offset<wire::Change>> changes;
   builder.Clear();
   changes.clear();
 

@@ -10,6 +10,7 @@
 #include <fstream>
 #include <mutex>
 #include <system_error>
+#include <tuple>
 
 #include "ledger/log/bytes.h"
 
@@ -62,14 +63,14 @@ HeadFile::HeadFile(int descriptor)
         // A failure shows when it matters: the sync before signing then fails too.
         while (!stopped.wait_for(lock, stop, std::chrono::seconds(1),
                                  [&] { return stop.stop_requested(); })) {
-          (void)sync();
+          std::ignore = sync();
         }
       }) {}
 
 HeadFile::~HeadFile() {
   syncer_.request_stop();
   syncer_.join();
-  (void)sync();
+  std::ignore = sync();
   ::close(descriptor_);
 }
 

@@ -3,6 +3,7 @@
 #include <future>
 #include <mutex>
 #include <shared_mutex>
+#include <tuple>
 
 #include "ledger/check.h"
 #include "ledger/merged_scan.h"
@@ -68,7 +69,7 @@ Store::Store(std::unique_ptr<Layers> layers) : layers_(std::move(layers)) {}
 Store::Store(Store&&) noexcept = default;
 
 Store::~Store() {
-  if (layers_) (void)flush();
+  if (layers_) std::ignore = flush();
 }
 
 Result<Store> Store::open(const std::filesystem::path& folder, const Options& options) {

@@ -10,11 +10,10 @@ namespace settled::ledger {
 namespace {
 
 // RFC 9162's definition, word for word.
-Hash root_by_definition(std::span<const Hash> leaves) {
+Hash naive_root(std::span<const Hash> leaves) {
   if (leaves.size() == 1) return leaves.front();
   const std::size_t split = std::bit_floor(leaves.size() - 1);
-  return node_hash(root_by_definition(leaves.first(split)),
-                   root_by_definition(leaves.subspan(split)));
+  return node_hash(naive_root(leaves.first(split)), naive_root(leaves.subspan(split)));
 }
 
 TEST(StoredTree, ProvesWhatTheDefinitionGivesAcrossTheStoredLevels) {
@@ -25,7 +24,7 @@ TEST(StoredTree, ProvesWhatTheDefinitionGivesAcrossTheStoredLevels) {
   std::vector<TreeHead> heads;
   for (Seq seq = 1; seq <= 150; ++seq) {
     leaves.push_back(leaf_hash(testing::must(ledger.log().read(7, seq)).envelope()));
-    heads.push_back({seq, root_by_definition(leaves)});
+    heads.push_back({seq, naive_root(leaves)});
   }
   for (const Seq size : {1, 2, 15, 16, 17, 31, 32, 33, 48, 63, 64, 65, 127, 128, 129, 150}) {
     const StoredTree tree(ledger.log(), 7, size);
