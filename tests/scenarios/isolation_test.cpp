@@ -1,0 +1,122 @@
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "tests/scenarios/deployment.h"
+
+namespace settled::testing {
+namespace {
+
+// Each capability's calls that would show the other tenant's data, if anything did. All that
+// tenant's text holds "hidden".
+const std::map<std::string_view, std::vector<std::string_view>> probes{
+    {"get_settings",
+     {"{}",
+      R"({"kinds":["service","kind","member","access-key","governance","branding","limits"]})",
+      R"({"kinds":["service"],"ids":["api"],"at":3})", R"({"kinds":["vault"]})",
+      R"({"kinds":["service"],"cursor":"service:3."})", R"({"kinds":["tenant"]})"}},
+    {"plan_settings", {R"({"changes":[{"kind":"service","id":"api","op":"set","config":{}},
+                     {"kind":"kind","id":"service","op":"delete"},
+                     {"kind":"member","id":"ann","op":"delete"}]})"}},
+    {"apply_settings", {R"({"changes":[{"kind":"service","id":"api","op":"delete"}],
+          "expected":{"service/api":null},"idempotencyKey":"once"})"}},
+    {"get_docs", {"{}", R"({"topic":"history"})"}},
+    {"get_history",
+     {"{}", R"({"key":"service/api"})", R"({"kind":"tenant"})", R"({"actor":"ann@example.com"})"}},
+    {"get_checkpoint", {"{}"}},
+    {"get_proof", {R"({"seq":1})", R"({"seq":3})", R"({"seq":4})", R"({"fromSize":1})"}},
+    {"create_key", {R"({"class":"person","name":"n","member":"ann@example.com"})"}},
+    {"revoke_key", {R"({"id":"OTHER_KEY_ID"})"}},
+    {"create_tenant", {R"({"name":"acme","owner":"eve@example.com"})"}},
+};
+
+class Isolation : public ::testing::TestWithParam<bool> {
+ protected:
+  void SetUp() override {
+    watcher = json::text(deployment.founded(), "ownerKey");
+    other = json::text(deployment.call(watcher, "create_tenant",
+                                       {{"name", "globex"}, {"owner", "boss@example.com"}}),
+                       "ownerKey");
+    if (GetParam()) std::swap(watcher, other);
+    apply(watcher, R"({"kind/service":{"schema":{}}})", "mine");
+  }
+
+  void apply(const std::string& key, std::string_view batch, std::string_view reason) {
+    json::Object arguments =
+        deployment.apply_arguments(key, json::parse_trusted(batch).as_object());
+    arguments["reason"] = reason;
+    if (key == other) arguments["idempotencyKey"] = "once";
+    ASSERT_EQ(json::text(deployment.call(key, "apply_settings", arguments), "code"), "");
+  }
+
+  std::string probe(std::string_view capability, std::string_view arguments) {
+    json::Value answer = deployment.call(watcher, capability, json::parse_trusted(arguments));
+    answer.as_object().erase("requestId");
+    return json::compact(answer);
+  }
+
+  std::vector<std::string> all_reads() {
+    std::vector<std::string> answers;
+    for (const api::Capability& row : api::capabilities()) {
+      if (!row.reads()) continue;
+      for (const auto arguments : probes.at(row.name))
+        answers.push_back(probe(row.name, arguments));
+    }
+    return answers;
+  }
+
+  Deployment deployment;
+  std::string watcher;
+  std::string other;
+};
+
+TEST_P(Isolation, NoCapabilityShowsOrChangesAnotherTenant) {
+  for (const api::Capability& row : api::capabilities()) {
+    ASSERT_TRUE(probes.contains(row.name)) << "add probes for " << row.name;
+  }
+  const std::vector<std::string> before = all_reads();
+  apply(other,
+        R"({"kind/service":{"schema":{},"description":"hidden"},"kind/vault":{"schema":{}},
+            "service/api":{"v":"hidden"},"service/hidden":{},"limits":{},"branding":{},
+            "member/ann":{"email":"ann@example.com","name":"hidden","role":"admin"}})",
+        "hidden");
+  const json::Value key =
+      deployment.call(other, "create_key", {{"class", "app"}, {"name", "hidden"}});
+  EXPECT_EQ(all_reads(), before);
+
+  const std::string checkpoint =
+      json::compact(deployment.call(other, "get_checkpoint", json::Object()));
+  const std::map<std::string_view, std::string_view> outcomes{
+      {"apply_settings", R"("action":"unchanged")"},
+      {"create_key", "MEMBER_NOT_FOUND"},
+      {"revoke_key", "KEY_NOT_FOUND"},
+      {"create_tenant", GetParam() ? "FORBIDDEN" : "TENANT_EXISTS"}};
+  for (const api::Capability& row : api::capabilities()) {
+    for (const std::string_view written : probes.at(row.name)) {
+      std::string arguments(written);
+      if (const auto at = arguments.find("OTHER_KEY_ID"); at != std::string::npos) {
+        arguments.replace(at, std::string_view("OTHER_KEY_ID").size(), json::text(key, "id"));
+      }
+      const std::string answer = probe(row.name, arguments);
+      EXPECT_FALSE(answer.contains("hidden")) << row.name << ": " << answer;
+      if (row.reads()) continue;
+      EXPECT_TRUE(answer.contains(outcomes.at(row.name))) << row.name << ": " << answer;
+    }
+  }
+  EXPECT_EQ(json::compact(deployment.call(other, "get_checkpoint", json::Object())), checkpoint);
+}
+
+TEST_P(Isolation, AKeyWorksOnlyWithItsOwnTenantsNumber) {
+  constexpr std::size_t prefix_and_tenant = 12;
+  const std::string spliced =
+      other.substr(0, prefix_and_tenant) + watcher.substr(prefix_and_tenant);
+  EXPECT_EQ(json::text(deployment.call(spliced, "get_settings", json::Object()), "code"),
+            "INVALID_KEY");
+}
+
+INSTANTIATE_TEST_SUITE_P(Tenants, Isolation, ::testing::Bool(), [](const auto& each) {
+  return each.param ? "SecondWatchesFirst" : "FirstWatchesSecond";
+});
+
+}  // namespace
+}  // namespace settled::testing
