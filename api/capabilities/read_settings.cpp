@@ -28,7 +28,7 @@ struct PageCursor {
   }
 
   static std::optional<PageCursor> parse(std::string_view text, std::string_view kind, Seq newest) {
-    const std::size_t dot = text.find('.');
+    const std::size_t dot = text.find('.', kind.size());
     if (!text.starts_with(std::string(kind) + ':') || dot == std::string_view::npos)
       return std::nullopt;
     const auto seq = parse_seq(text.substr(0, dot).substr(kind.size() + 1));
