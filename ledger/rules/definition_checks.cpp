@@ -13,11 +13,13 @@ namespace {
 void check_referenced_kinds(const Batch& batch, const Shape& shape, PlannedChange& change) {
   for (const std::string& name : shape.schema.referenced_kinds()) {
     const auto target = find_kind(batch.after, name);
-    if (target && target->ids != IdForm::none) continue;
+    // Nothing may refer to a key, since nothing may stand in the way of revoking one.
+    if (target && target->ids != IdForm::none && name != access_key_kind) continue;
     change.refuse(invalid_config({{json::Issue{
         "/schema", "unknown_reference",
         fmt::format(
-            "x-ref names {}, which is not a kind with ids. Define it first, or in this batch.",
+            "x-ref cannot name {}. It takes a kind with ids, other than access-key, that is "
+            "defined already or in this batch.",
             name)}}}));
   }
 }
