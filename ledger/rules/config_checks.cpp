@@ -21,17 +21,17 @@ bool nests_beyond(const json::Value& value, std::size_t levels) {
                              [&](const auto& member) { return too_deep(member.value()); });
 }
 
-void find_nuls(const json::Value& value, const std::string& path,
-               std::vector<json::Issue>& issues) {
+void find_nuls(const json::Value& value, std::string& path, std::vector<json::Issue>& issues) {
   const auto check = [&](std::string_view text) {
     if (text.contains('\0') && issues.size() < max_config_issues) {
       issues.push_back({path, "unstorable_text", "Text may not hold the character NUL."});
     }
   };
   const auto descend = [&](std::string_view token, const json::Value& inner) {
-    std::string inner_path = path;
-    json::append_token(inner_path, token);
-    find_nuls(inner, inner_path, issues);
+    const std::size_t length = path.size();
+    json::append_token(path, token);
+    find_nuls(inner, path, issues);
+    path.resize(length);
   };
   if (value.is_string()) check(value.get_string());
   for (std::size_t i = 0; value.is_array() && i < value.get_array().size(); ++i) {
@@ -77,7 +77,8 @@ Decision<json::Validation> normalise_config(const Kind& kind, const Shape& shape
 
   if (canonical.contains("\\u0000")) {
     std::vector<json::Issue> issues;
-    find_nuls(config, "", issues);
+    std::string path;
+    find_nuls(config, path, issues);
     if (!issues.empty()) return std::unexpected(invalid_config(issues));
   }
   return validation;

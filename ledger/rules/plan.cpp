@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
+#include <tuple>
 #include <unordered_set>
 
 #include "ledger/merged_scan.h"
@@ -60,8 +60,20 @@ Decision<> identify(const State& state, PlannedChange& change) {
   return {};
 }
 
-Decision<> judge(const Batch& batch, PlannedChange& change) {
+// Defaults and stored configs can make a batch far larger than the request that asks for it.
+Decision<> check_batch_size(std::size_t bytes_so_far) {
+  constexpr std::size_t max_batch_bytes = 16 << 20;
+  if (bytes_so_far <= max_batch_bytes) return {};
+  return std::unexpected(Refusal{Category::too_large,
+                                 "SETTINGS_TOO_LARGE",
+                                 "The old and new configs of this batch already exceed 16 MiB.",
+                                 "Move this change to another batch.",
+                                 {{"maxBatchBytes", max_batch_bytes}}});
+}
+
+Decision<> judge(const Batch& batch, std::size_t bytes_so_far, PlannedChange& change) {
   SETTLED_TRY(identify(batch.after, change));
+  SETTLED_TRY(check_batch_size(bytes_so_far));
   const Kind& kind = *change.kind;
   const bool sets = change.request.op == Op::set;
   if (!kind.takes(change.request.op) && !batch.caller.is_trusted()) {
@@ -87,7 +99,8 @@ Decision<> judge(const Batch& batch, PlannedChange& change) {
 
   const Resource& current = *change.current;
   if (current.config == change.config) return {};
-  change.action = !sets ? Action::remove : current.exists() ? Action::update : Action::create;
+  const Action setting = current.exists() ? Action::update : Action::create;
+  change.action = sets ? setting : Action::remove;
   change.risk = kind.base_risk;
   for (const EffectRule& rule : change.shape->effects) {
     if (rule.when.holds(change.before(), change.after())) change.raise(rule.effect, rule.risk);
@@ -129,9 +142,11 @@ Plan plan(const State& state, const Caller& caller, std::vector<ChangeRequest> r
 
   StagedState staged(state);
   const Batch batch{.before = state, .after = staged, .caller = caller};
+  std::size_t bytes = 0;
   const auto write = [&](std::size_t index) {
     PlannedChange& change = changes[index];
-    Decision<> decision = judge(batch, change);
+    Decision<> decision = judge(batch, bytes, change);
+    bytes += change.config.size() + (change.current ? change.current->config.size() : 0);
     if (repeats[index]) {
       decision = std::unexpected(Refusal{Category::validation, "SETTINGS_DUPLICATE",
                                          "An earlier change of this call has the same key.",
@@ -143,21 +158,23 @@ Plan plan(const State& state, const Caller& caller, std::vector<ChangeRequest> r
 
   // Definitions go first: they decide the order, and the meaning, of all that follows.
   std::vector<std::size_t>& order = result.write_order;
-  order.resize(changes.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto rest = std::ranges::stable_partition(order, [&](std::size_t index) {
-    return changes[index].request.kind == definition_kind && changes[index].request.op == Op::set;
-  });
-  std::for_each(order.begin(), rest.begin(), write);
+  order.reserve(changes.size());
+  std::vector<std::size_t> rest;
+  for (std::size_t index = 0; index < changes.size(); ++index) {
+    const ChangeRequest& request = changes[index].request;
+    (request.kind == definition_kind && request.op == Op::set ? order : rest).push_back(index);
+  }
+  std::ranges::for_each(order, write);
   if (rest.size() > 1) {
     WriteOrder kinds(staged);
-    std::ranges::stable_sort(rest, {}, [&](std::size_t index) {
+    std::ranges::sort(rest, {}, [&](std::size_t index) {
       const ChangeRequest& request = changes[index].request;
       const int rank = kinds.rank(request.kind);
-      return request.op == Op::remove ? std::pair(1, -rank) : std::pair(0, rank);
+      return request.op == Op::remove ? std::tuple(1, -rank, index) : std::tuple(0, rank, index);
     });
   }
   std::ranges::for_each(rest, write);
+  order.insert(order.end(), rest.begin(), rest.end());
 
   check_references(batch, changes);
   run_batch_checks(batch, changes);
