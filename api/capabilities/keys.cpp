@@ -66,6 +66,9 @@ Decision<Grant> grant_asked(const Call& call) {
 }  // namespace
 
 Decision<Decide> create_key(Call& call, const projections::View& /*view*/) {
+  const auto secrets =
+      rules::find_secrets(call.arguments, {}, rules::SecretNames::ignore, rules::max_config_issues);
+  if (!secrets.empty()) return std::unexpected(rules::secret_refused(secrets, ""));
   auto asked = grant_asked(call);
   SETTLED_TRY(asked);
   return [grant = std::move(*asked)](Turn& turn) mutable -> Decision<Answer> {
