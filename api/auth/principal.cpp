@@ -15,7 +15,7 @@ rules::Decision<Principal> authenticate(const projections::View& view, const Pre
   const rules::Resource resource = resource_key ? view.find(*resource_key) : rules::Resource();
   if (!resource.exists()) return std::unexpected(invalid_key());
 
-  thread_local Memo<Grant> grants;
+  static thread_local Memo<Grant> grants;
   const auto grant = grants.get(resource.config, [](std::string_view config) {
     return std::make_shared<const Grant>(Grant::from_config(config));
   });

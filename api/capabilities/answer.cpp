@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "ledger/json/pointer.h"
 #include "ledger/log/bytes.h"
@@ -63,7 +64,8 @@ Answer refuse(const rules::Refusal& refusal, const Trace& trace,
 rules::Refusal invalid_arguments(std::vector<json::Issue> issues) {
   constexpr std::size_t max_listed = 50;
   for (json::Issue& issue : issues) issue.path = json::dotted(issue.path);
-  std::ranges::stable_sort(issues, {}, &json::Issue::path);
+  std::ranges::sort(issues, {},
+                    [](const json::Issue& issue) { return std::tie(issue.path, issue.code); });
   issues.resize(std::min(issues.size(), max_listed));
   return {Category::invalid_request,
           "INVALID_ARGUMENTS",

@@ -6,7 +6,7 @@
 namespace settled::api {
 
 // read_settings.cpp
-rules::Decision<std::string> get_settings(const Call& call, const projections::View& view);
+rules::Decision<std::string> get_settings(const Call& call, const projections::View& now);
 
 // change_settings.cpp
 rules::Decision<std::string> plan_settings(const Call& call, const projections::View& view);

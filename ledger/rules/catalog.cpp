@@ -77,9 +77,10 @@ std::vector<NamedKind> list_kinds(const State& state) {
   state.each(definition_kind, [&](std::string_view key, const Resource& definition) {
     if (auto kind = stored_kind(definition)) kinds.push_back({std::string(id_of(key)), kind});
   });
-  std::ranges::sort(kinds, {}, &NamedKind::name);
   WriteOrder order(state);
-  std::ranges::stable_sort(kinds, {}, [&](const NamedKind& each) { return order.rank(each.name); });
+  std::ranges::sort(kinds, {}, [&](const NamedKind& each) {
+    return std::pair(order.rank(each.name), std::string_view(each.name));
+  });
   return kinds;
 }
 

@@ -283,6 +283,7 @@ struct Condition::Node {
 };
 
 std::expected<Condition, json::Issue> Condition::compile(const json::Value& when) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of std::function.
   auto test = ConditionCompiler().compile(when, "");
   SETTLED_TRY(test);
   return Condition(std::make_shared<const Node>(Node{std::move(*test)}));

@@ -81,8 +81,9 @@ std::vector<std::size_t> failures_of(const ledger::Event& event) {
   for (std::size_t i = 0; i < event.changes.size(); ++i) {
     if (event.changes[i].outcome == Outcome::failed) failures.push_back(i);
   }
-  std::ranges::stable_partition(
-      failures, [&](std::size_t index) { return event.changes[index].refusal != stale_code; });
+  std::ranges::sort(failures, {}, [&](std::size_t index) {
+    return std::pair(event.changes[index].refusal == stale_code, index);
+  });
   return failures;
 }
 

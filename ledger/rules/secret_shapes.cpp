@@ -54,8 +54,8 @@ class ShapeClues {
       for (const std::string_view& clue : secret_shapes[row].clues) {
         if (clue.empty()) continue;
         starts_ |= std::uint64_t{1} << position;
+        ends_of_row_[row] |= std::uint64_t{1} << (position + clue.size() - 1);
         for (const unsigned char c : clue) positions_of_[c] |= std::uint64_t{1} << position++;
-        ends_of_row_[row] |= std::uint64_t{1} << (position - 1);
       }
       ends_ |= ends_of_row_[row];
     }
