@@ -30,3 +30,6 @@ suite(log ledger_log ledger_json)
 suite(rules ledger_rules)
 suite(projections replay)
 suite(scenarios api_mcp)
+# Relinking is what makes CTest list the transcripts anew.
+file(GLOB transcripts CONFIGURE_DEPENDS scenarios/*.txt)
+set_target_properties(scenarios_tests PROPERTIES LINK_DEPENDS "${transcripts}")

@@ -70,7 +70,7 @@ rules::Refusal invalid_arguments(std::vector<json::Issue> issues) {
   return {Category::invalid_request,
           "INVALID_ARGUMENTS",
           "The arguments do not fit this call.",
-          "Mend every entry of data.issues and call again.",
+          "Mend every issue listed and call again.",
           {{"issues", rules::issues_json(issues, "")}}};
 }
 

@@ -19,9 +19,11 @@ constexpr std::size_t max_agent_changes = 32;
 constexpr std::size_t max_change_issues = 50;
 
 bool defines_kind(const json::Array& changes, std::string_view name) {
-  return std::ranges::any_of(changes, [&](const json::Value& change) {
-    return json::text(change, "kind") == rules::definition_kind && json::text(change, "id") == name;
-  });
+  return !rules::secret_in_text(name) &&
+         std::ranges::any_of(changes, [&](const json::Value& change) {
+           return json::text(change, "kind") == rules::definition_kind &&
+                  json::text(change, "id") == name;
+         });
 }
 
 void check_change(const rules::State& state, const json::Array& changes, std::size_t index,

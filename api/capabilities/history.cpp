@@ -101,6 +101,7 @@ class EventWriter {
       : view_(view), event_(event), whole_(sees_whole_event(view, caller, event)) {
     for (const ledger::Change& change : event.changes) {
       visible_.push_back(whole_ || sees_change(view, caller, event, change));
+      if (visible_.back()) risk_ = std::max(risk_, change.risk);
     }
   }
 
@@ -129,7 +130,7 @@ class EventWriter {
     write_text_or_null(out, "requestId",
                        event_.request == 0 ? "" : format_request_id(event_.request));
     write_note(out);
-    out.key("approvals").begin_array().end_array().key("risk").string(name_of(event_.risk()));
+    out.key("approvals").begin_array().end_array().key("risk").string(name_of(risk_));
     if (!whole_) out.key("partial").boolean(true);
     write_applied(out);
     write_stopped(out);
@@ -210,6 +211,7 @@ class EventWriter {
   const ledger::Event& event_;
   bool whole_;
   std::vector<bool> visible_;
+  Risk risk_ = Risk::low;  // Of what is visible.
 };
 
 }  // namespace

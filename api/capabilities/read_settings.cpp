@@ -59,13 +59,23 @@ class KindReader {
   }
 
   Decision<Found> read_each(const json::Array& ids) const {
+    constexpr std::size_t most_bytes = 16 << 20;
     Found found;
+    std::size_t bytes = 0;
     std::set<std::string_view> seen;
     for (const json::Value& id : ids) {
       if (!seen.insert(id.as_string()).second) continue;
       std::string key = rules::key_of(name_, id.as_string());
       auto resource = read(key);
       SETTLED_TRY(resource);
+      bytes += resource->config.size();
+      if (bytes > most_bytes) {
+        return std::unexpected(Refusal{Category::too_large,
+                                       "SETTINGS_TOO_LARGE",
+                                       "These resources hold over 16 MiB together.",
+                                       "Ask for fewer ids at a time.",
+                                       {{"maxBytes", most_bytes}}});
+      }
       if (resource->exists()) found.emplace_back(std::move(key), std::move(*resource));
     }
     return found;

@@ -28,13 +28,21 @@ Refusal outcome_unknown() {
           "idempotencyKey."};
 }
 
-// Whatever was made of a view whose read failed is void.
-template <class T>
-rules::Decision<T> unless_faulted(rules::Decision<T> decision, const View& view,
-                                  std::uint64_t request) {
-  if (!view.fault()) return decision;
-  spdlog::error("request={:016x} {}", request, view.fault()->message);
-  return std::unexpected(storage_unavailable());
+// Runs a step that decides from `view`. Whatever it made of a view whose read failed is void, and
+// an exception from a library fails this one request, not the server.
+template <class Step>
+std::invoke_result_t<Step> guarded(const View& view, std::uint64_t request, const Step& step) {
+  try {
+    auto decision = step();
+    if (!view.fault()) return decision;
+    spdlog::error("request={:016x} {}", request, view.fault()->message);
+    return std::unexpected(storage_unavailable());
+  } catch (const std::exception& error) {
+    spdlog::error("request={:016x} internal error: {}", request, error.what());
+    return std::unexpected(Refusal{Category::internal, "INTERNAL_ERROR",
+                                   "The server failed at this call.",
+                                   "Report it to the operator, with the requestId."});
+  }
 }
 
 void log_call(const Capability& capability, const Call& call, const Answer& answer) {
@@ -70,7 +78,7 @@ class ChangeCommand final : public Command {
 
   void decide(Group& group) override {
     const View view = group.view(call_.principal.tenant());
-    auto decision = unless_faulted(take_turn(group, view), view, call_.trace.request);
+    auto decision = guarded(view, call_.trace.request, [&] { return take_turn(group, view); });
     answer_ = decision ? std::move(*decision) : refuse(decision.error(), call_.trace);
   }
 
@@ -127,7 +135,7 @@ rules::Decision<Principal> Service::admit(std::string_view key, Channel via) con
   const auto presented = PresentedKey::parse(key);
   if (!presented) return std::unexpected(invalid_key());
   const View view = engine_.view(presented->tenant);
-  return unless_faulted(authenticate(view, *presented, via, wall_time()), view, 0);
+  return guarded(view, 0, [&] { return authenticate(view, *presented, via, wall_time()); });
 }
 
 rules::Decision<> Service::count_request(const Principal& principal) {
@@ -168,11 +176,11 @@ void Service::call(const Capability& capability, Principal principal, Trace trac
   }
 
   if (const auto* read = std::get_if<ReadHandler>(&capability.handler)) {
-    auto body = unless_faulted((*read)(call, view), view, call.trace.request);
+    auto body = guarded(view, call.trace.request, [&] { return (*read)(call, view); });
     return finish(body ? Answer{std::move(*body)} : refuse(body.error(), call.trace));
   }
-  auto decide = unless_faulted(std::get<ChangeHandler>(capability.handler)(call, view), view,
-                               call.trace.request);
+  auto decide = guarded(view, call.trace.request,
+                        [&] { return std::get<ChangeHandler>(capability.handler)(call, view); });
   if (!decide) return finish(refuse(decide.error(), call.trace));
   engine_.submit(std::make_unique<ChangeCommand>(capability, std::move(call), std::move(*decide),
                                                  std::move(reply)));
@@ -184,7 +192,8 @@ rules::Decision<OneSetting> Service::read_one(const Principal& principal, const 
     return std::unexpected(insufficient_scope("get_settings", Scope::settings_read));
   }
   const View view = engine_.view(principal.tenant());
-  return unless_faulted(get_one_setting(view, principal.caller, key, at), view, trace.request);
+  return guarded(view, trace.request,
+                 [&] { return get_one_setting(view, principal.caller, key, at); });
 }
 
 }  // namespace settled::api

@@ -25,7 +25,7 @@ struct ServeOptions {
   std::vector<std::string> allowed_origins;  // --allow-origin: besides the server's own.
   bool behind_proxy = false;                 // Permits plain HTTP beyond loopback.
   bool legacy_mcp_only = false;
-  unsigned request_timeout = 30;  // Seconds for a client to send a request, or take an answer.
+  unsigned request_timeout = 30;   // Seconds for a client to send a request, or take an answer.
   std::string log_level = "info";  // debug, info, warn or error.
 };
 ExitStatus run_serve(const ServeOptions& options);

@@ -58,14 +58,15 @@ void print_verified(const replay::Inspection& inspection, const replay::Verified
     print_line(stdout, {{"The head file is missing, so a loss of the newest events would not show.",
                          Tone::warning}});
   }
-  print_line(
-      stdout,
-      {{!inspection.projections ? "There are no projections; the server builds them when it starts."
-        : verified.projected_events == total
-            ? "The projections match a replay."
-            : fmt::format(
-                  "The projections on disk match a replay of the {} events that they cover.",
-                  verified.projected_events)}});
+  std::string projections = "The projections match a replay.";
+  if (!inspection.projections) {
+    projections = "There are no projections; the server builds them when it starts.";
+  } else if (verified.projected_events < total) {
+    projections =
+        fmt::format("The projections on disk match a replay of the {} events that they cover.",
+                    verified.projected_events);
+  }
+  print_line(stdout, {{projections}});
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "ledger/log/event.h"
@@ -15,12 +16,19 @@ class EventClock {
  public:
   Micros next(Micros wall, Micros since_boot) {
     constexpr Micros day = 86'400'000'000;
-    if (!boot_ || wall - since_boot <= *boot_ + day) boot_ = wall - since_boot;
-    return *boot_ + since_boot;
+    const Micros boot = wall - since_boot;
+    if (!latest_boot_ || boot <= *latest_boot_ + day) {
+      boot_ = boot;
+      latest_boot_ = std::max(boot, latest_boot_.value_or(boot));
+    }
+    return boot_ + since_boot;
   }
 
  private:
-  std::optional<Micros> boot_;  // By the last reading that was believed.
+  // When the machine started, by the last reading that was believed and by the latest of them. A
+  // leap counts from the latest, so that mending a clock that fell behind is none.
+  Micros boot_ = 0;
+  std::optional<Micros> latest_boot_;
 };
 
 }  // namespace settled::api

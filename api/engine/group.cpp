@@ -4,7 +4,7 @@
 
 namespace settled::api {
 
-void Group::append(ledger::Event event) {
+void Group::append(ledger::Event event) noexcept {
   const Micros wall = wall_time();
   event.time = clock_.next(wall, time_since_boot());
   if (event.time != wall) event.clock = wall;

@@ -22,8 +22,9 @@ class Group {
   projections::View view(TenantId tenant) const { return {log_, overlay_, tenant, size(tenant)}; }
   Seq size(TenantId tenant) const { return sequencer_.size(tenant); }
 
-  // Stamps the event with the time and its tenant's next seq. It cannot be taken back.
-  void append(ledger::Event event);
+  // Stamps the event with the time and its tenant's next seq. It cannot be taken back, so a
+  // failure midway ends the process.
+  void append(ledger::Event event) noexcept;
 
   std::span<const ledger::Record> records() const { return records_; }
   std::size_t bytes() const { return bytes_; }

@@ -56,6 +56,21 @@ void check_stored_resources_fit(const Batch& batch, const Shape& shape, PlannedC
                  {{"count", count}, {"misfits", std::move(misfits)}}});
 }
 
+// A definition is stored in clear, its defaults with it.
+Decision<> check_defaults_hold_no_secret(const Shape& shape) {
+  json::Value defaults = json::Object();
+  if (const auto too_much = shape.schema.fill_defaults(defaults)) {
+    return std::unexpected(
+        invalid_config({{json::Issue{"/schema", too_much->code, too_much->message}}}));
+  }
+  auto places = find_secrets(defaults, shape.schema.validate(defaults, 1).marks, SecretNames::count,
+                             max_config_issues);
+  if (places.empty()) return {};
+  for (SecretPlace& place : places)
+    place = {"/schema", fmt::format("the default of {}", place.pointer)};
+  return std::unexpected(secret_refused(places, "/config"));
+}
+
 void check_kind_unused(const Batch& batch, const std::vector<NamedKind>& remaining,
                        PlannedChange& change) {
   const std::string& name = change.request.id;
@@ -81,7 +96,7 @@ Decision<> check_definition(const Batch& batch, PlannedChange& change) {
                                    "Choose another name."});
   }
   auto kind = Kind::compile(change.request.config, json::Lengths::code_points);
-  if (kind) return {};
+  if (kind) return check_defaults_hold_no_secret(kind->common_shape.value());
   kind.error().resize(std::min(kind.error().size(), max_config_issues));
   return std::unexpected(invalid_config(kind.error()));
 }

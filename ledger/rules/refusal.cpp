@@ -18,7 +18,7 @@ Refusal invalid_config(std::span<const json::Issue> issues) {
   return {Category::validation,
           "SETTINGS_INVALID",
           "The config does not fit its kind.",
-          "Mend every entry of data.issues and plan again. get_docs shows each kind's schema.",
+          "Mend every issue listed and plan again. get_docs shows each kind's schema.",
           {{"issues", issues_json(issues, "/config")}}};
 }
 

@@ -23,6 +23,13 @@ TEST(EventClock, KeepsItsOwnPaceThroughALongerLeapForward) {
   EXPECT_EQ(clock.next(morning + 35, 30), morning + 35);
 }
 
+TEST(EventClock, FollowsTheMendingOfAClockThatFellFarBehind) {
+  EventClock clock;
+  EXPECT_EQ(clock.next(morning, 0), morning);
+  EXPECT_EQ(clock.next(10, 10), 10);
+  EXPECT_EQ(clock.next(morning + 20, 20), morning + 20);
+}
+
 TEST(EventClock, TakesALongQuietTimeForNoLeap) {
   EventClock clock;
   EXPECT_EQ(clock.next(morning, 0), morning);
