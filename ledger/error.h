@@ -24,8 +24,8 @@ std::unexpected<Error> fail(fmt::format_string<Args...> format, Args&&... args) 
 }  // namespace settled
 
 // Returns from the calling function with the error of `result`, if it holds one.
-#define SETTLED_TRY(result)                                  \
-  if (auto&& tried = (result); !tried) {                     \
-    return std::unexpected(std::move(tried.error()));        \
-  }                                                          \
+#define SETTLED_TRY(result)                           \
+  if (auto&& tried = (result); !tried) {              \
+    return std::unexpected(std::move(tried.error())); \
+  }                                                   \
   static_assert(true)

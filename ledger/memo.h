@@ -1,23 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <memory>
-#include <string>
 #include <string_view>
-#include <unordered_map>
+
+#include "ledger/text_map.h"
 
 namespace settled {
-
-// Lets a map with std::string keys be searched with a view.
-struct TextHash {
-  using is_transparent = void;
-  std::size_t operator()(std::string_view text) const {
-    return std::hash<std::string_view>()(text);
-  }
-};
-template <class Value>
-using TextMap = std::unordered_map<std::string, Value, TextHash, std::equal_to<>>;
 
 // Remembers what a pure function made of a text. Keyed by the whole text, so an entry can never
 // be stale or belong to someone else. Forgets everything when it is full. One thread.
@@ -36,7 +25,7 @@ class Memo {
   }
 
  private:
-  static constexpr std::size_t max_bytes = 2 << 20;
+  static constexpr std::size_t max_bytes = 8 << 20;
   TextMap<std::shared_ptr<const T>> made_;
   std::size_t bytes_ = 0;
 };

@@ -1,19 +1,52 @@
 #include "replay/log_check.h"
 
+#include <atomic>
 #include <limits>
 
 #include "ledger/json/parse.h"
+#include "ledger/log/stored_tree.h"
 
 namespace settled::replay {
 namespace {
 
 using ledger::Record;
 
-// Follows one tenant's events from the first.
-class TenantCheck {
+// Shows that the commit positions are 1 to the number of events, each once. From any thread.
+class Positions {
  public:
-  TenantCheck(TenantId id, std::vector<bool>& positions)
-      : checked_{.id = id}, positions_(positions) {}
+  explicit Positions(std::uint64_t count) : count_(count), taken_((count / 64) + 1) {}
+
+  bool exists(Position position) const { return position <= count_; }
+
+  // Whether it was still free.
+  bool take(Position position) {
+    const std::uint64_t bit = std::uint64_t{1} << (position % 64);
+    return exists(position) && (taken_[position / 64].fetch_or(bit) & bit) == 0;
+  }
+
+ private:
+  std::uint64_t count_;
+  std::vector<std::atomic<std::uint64_t>> taken_;
+};
+
+// Follows consecutive events of one tenant.
+class StretchCheck {
+ public:
+  explicit StretchCheck(Positions& positions) : positions_(positions) {}
+
+  // Takes what comes before `stretch` from the log as it stands. The checks of the stretches
+  // before it show that to be true.
+  Result<> begin(const ledger::Log& log, const Stretch& stretch) {
+    if (stretch.first == 1) return {};
+    auto tree = ledger::StoredTree(log, stretch.tenant, stretch.first - 1).frontier();
+    SETTLED_TRY(tree);
+    const auto before = log.read(stretch.tenant, stretch.first - 1);
+    SETTLED_TRY(before);
+    tree_ = std::move(*tree);
+    position_ = before->position();
+    time_ = before->event().time;
+    return {};
+  }
 
   Result<> next(const Record& record) {
     const ledger::Event& event = record.event();
@@ -30,18 +63,7 @@ class TenantCheck {
           "node of the Merkle tree",
           event.seq - (Seq{1} << level) + 1, event.seq, event.tenant);
     }
-    if (event.signer) {
-      const auto body = json::parse(event.content(PartType::body));
-      if (body) checked_.name = json::text(*body, "name");
-      checked_.origin = ledger::origin(event.tenant, event.signer->epoch);
-      checked_.public_key = event.signer->public_key;
-    }
     return {};
-  }
-
-  CheckedTenant finish() {
-    checked_.tree = {tree_.size(), tree_.root()};
-    return checked_;
   }
 
  private:
@@ -52,7 +74,9 @@ class TenantCheck {
   static Result<> check_parts(const ledger::Event& event) {
     for (std::size_t i = 0; i < event.parts.size(); ++i) {
       const ledger::Part& part = event.parts[i];
-      if (ledger::bytes_of(ledger::sha256({part.salt, part.content})) == part.commitment) continue;
+      if (!part.erased &&
+          ledger::bytes_of(ledger::sha256({part.salt, part.content})) == part.commitment)
+        continue;
       return altered(event, fmt::format("its part {} ({}) {}", i + 1, name_of(part.type),
                                         part.erased ? "is gone, and no event erased it"
                                                     : "does not match its commitment"));
@@ -66,52 +90,71 @@ class TenantCheck {
       return altered(event, "a genesis comes first, and only there");
     }
     if (event.time < time_) return altered(event, "it is older than the event before it");
-    const Position position = record.position();
-    if (position <= position_ || position > positions_.size() || positions_[position - 1]) {
+    if (record.position() <= position_ || !positions_.take(record.position())) {
       return altered(event, "its commit position is out of place, or events before it are gone");
     }
-    positions_[position - 1] = true;
-    position_ = position;
+    position_ = record.position();
     time_ = event.time;
     return {};
   }
 
-  CheckedTenant checked_;
-  std::vector<bool>& positions_;  // Those taken, by any tenant.
+  Positions& positions_;
   ledger::Frontier tree_;
   Position position_ = 0;
   Micros time_ = std::numeric_limits<Micros>::min();
 };
 
+// Requires a tenant whose events have passed.
+Result<CheckedTenant> describe_tenant(const ledger::Log& log, TenantId tenant, Seq size) {
+  const auto genesis = log.read(tenant, 1);
+  SETTLED_TRY(genesis);
+  const auto tree = ledger::StoredTree(log, tenant, size).frontier();
+  SETTLED_TRY(tree);
+  const ledger::Signer& signer = genesis->event().signer.value();
+  const json::Value body = json::parse(genesis->event().content(PartType::body)).value_or(nullptr);
+  return CheckedTenant{.id = tenant,
+                       .name = std::string(json::text(body, "name")),
+                       .origin = ledger::origin(tenant, signer.epoch),
+                       .public_key = std::string(signer.public_key),
+                       .tree = {size, tree->root()}};
+}
+
 }  // namespace
 
 Result<std::vector<CheckedTenant>> check_log(const ledger::Log& log, const Progress& progress) {
-  constexpr std::uint64_t events_per_report = 1 << 16;
-  constexpr std::uint64_t most_events = std::uint64_t{1} << 34;
+  constexpr std::uint64_t events_per_segment = 16'384;
   const auto sizes = log.tenants();
   SETTLED_TRY(sizes);
+  if (sizes->empty()) return fail("the log holds no event");
+  std::vector<Stretch> everything;
   std::uint64_t total = 0;
   for (const auto [tenant, size] : *sizes) {
-    total += std::min(size, most_events);
-    if (total >= most_events)
-      return fail("{} cannot be real", ledger::describe_event(tenant, size));
+    everything.push_back({tenant, 1, size});
+    total += size;
   }
-  if (total == 0) return fail("the log holds no event");
+
+  Positions positions(total);
+  const Result<> whole = log.check_head();
+  const auto check_segment = [&](const Segment& segment, const AwaitTurn&) -> Result<> {
+    for (const Stretch& stretch : segment) {
+      StretchCheck check(positions);
+      SETTLED_TRY(check.begin(log, stretch));
+      SETTLED_TRY(log.scan(stretch.tenant, stretch.first, stretch.last, [&](const Record& record) {
+        // Where the head shows that events are gone, that is the better account of a position.
+        return !whole && !positions.exists(record.position()) ? whole : check.next(record);
+      }));
+    }
+    return {};
+  };
+  SETTLED_TRY(for_each_segment(everything, events_per_segment, progress, check_segment));
+  SETTLED_TRY(whole);
 
   std::vector<CheckedTenant> tenants;
-  std::vector<bool> positions(total);
-  std::uint64_t done = 0;
-  const Result<> whole = log.check_head();
   for (const auto [tenant, size] : *sizes) {
-    TenantCheck check(tenant, positions);
-    SETTLED_TRY(log.scan(tenant, 1, size, [&](const Record& record) {
-      if (++done % events_per_report == 0 && progress) progress(done, total);
-      // Where the head shows that events are gone, that is the better account of a position.
-      return record.position() > total && !whole ? whole : check.next(record);
-    }));
-    tenants.push_back(check.finish());
+    auto checked = describe_tenant(log, tenant, size);
+    SETTLED_TRY(checked);
+    tenants.push_back(std::move(*checked));
   }
-  SETTLED_TRY(whole);
   return tenants;
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ledger/log/log.h"
-#include "replay/rebuild.h"
+#include "replay/segments.h"
 
 namespace settled::replay {
 

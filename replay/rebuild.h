@@ -2,22 +2,24 @@
 
 #include <cstdint>
 #include <functional>
-#include <string_view>
+#include <span>
 
 #include "ledger/log/log.h"
 #include "projections/store/store.h"
+#include "replay/segments.h"
 
 namespace settled::replay {
 
-// Told now and then how many of all the events are done.
-using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
-
-// Folds each tenant's events that `store` lacks, up to the given size. Returns how many.
+// Folds each tenant's events that `disk` lacks, up to the given size. Returns how many.
 Result<std::uint64_t> catch_up(const ledger::Log& log, std::span<const ledger::TenantSize> sizes,
-                               projections::Store& store, const Progress& progress);
+                               projections::Disk& disk, const Progress& progress);
 
 // Fails unless each position is an event of this log.
 Result<> check_position(const ledger::Log& log, const projections::FoldedByTenant& folded);
+
+// Fails if the projections have seen later events of one of the log's tenants than the log has.
+// They are then the last witness of a loss, and must not be rebuilt unasked.
+Result<> check_nothing_lost(const ledger::Log& log, const projections::Disk& disk);
 
 // Builds the projections anew beside the old ones, which they replace only once they are whole.
 // Requires the log to be open for writing, and the projections closed. Returns the events folded.

@@ -48,12 +48,12 @@ Result<std::uint64_t> compare_with_replay(const ledger::Log& log, const Disk& st
   std::vector<ledger::TenantSize> sizes;
   for (const auto& [tenant, last] : *folded) sizes.push_back({tenant, last.seq});
 
-  auto replayed = projections::Store::open(scratch, projections::store_options);
+  auto replayed = Disk::open(scratch, Disk::Access::write, projections::store_options.layout);
   SETTLED_TRY(replayed);
   auto events = catch_up(log, sizes, *replayed, nullptr);
   SETTLED_TRY(events);
-  SETTLED_TRY(replayed->flush());
-  const auto difference = stored.first_difference(replayed->disk());
+
+  const auto difference = stored.first_difference(*replayed);
   SETTLED_TRY(difference);
   if (*difference) {
     return fail("the projections differ from a replay in {}",
@@ -99,6 +99,9 @@ Result<Verified> verify(const Inspection& inspection, const Progress& progress) 
   auto tenants = check_log(inspection.log, progress);
   const Result<std::uint64_t> projected_events = projected.get();
   SETTLED_TRY(tenants);
+  if (inspection.projections && *inspection.projections) {
+    SETTLED_TRY(check_nothing_lost(inspection.log, **inspection.projections));
+  }
   if (!projected_events) {
     return fail("{}. The log is sound, so `settled rebuild` mends this",
                 projected_events.error().message);

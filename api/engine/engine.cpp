@@ -59,7 +59,7 @@ Result<std::unique_ptr<Engine>> Engine::start(const ledger::DataFolder& folder, 
   auto store = replay::open_projections(
       folder, *log, [](const Error& cause) { spdlog::warn("rebuilding: {}", cause.message); },
       [](std::uint64_t done, std::uint64_t total) {
-        if (done % (1 << 20) == 0) spdlog::info("folded {} of {} events", done, total);
+        spdlog::info("folded {} of {} events", done, total);
       });
   SETTLED_TRY(store);
   return std::unique_ptr<Engine>(
@@ -87,6 +87,7 @@ void Engine::submit(std::unique_ptr<Command> command) {
   {
     const std::scoped_lock lock(mutex_);
     queue_.push_back(std::move(command));
+    has_work_ = true;
   }
   arrived_.notify_one();
 }
@@ -100,11 +101,15 @@ Result<> Engine::run(const std::function<void(Group&)>& decide) {
 
 void Engine::loop() {
   for (std::vector<std::unique_ptr<Command>> waiting;; waiting.clear()) {
+    // A caller that sends one change after another is back sooner than a sleeping core wakes.
+    const auto sleep_at = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+    while (!has_work_ && std::chrono::steady_clock::now() < sleep_at) std::this_thread::yield();
     {
       std::unique_lock lock(mutex_);
       arrived_.wait(lock, [&] { return stopping_ || !queue_.empty(); });
       if (queue_.empty()) return;
       std::swap(waiting, queue_);
+      has_work_ = false;
     }
     for (Commands rest = waiting; !rest.empty();) rest = rest.subspan(commit_group(rest));
   }

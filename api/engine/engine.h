@@ -73,6 +73,7 @@ class Engine {
   std::mutex mutex_;
   std::condition_variable arrived_;
   std::vector<std::unique_ptr<Command>> queue_;
+  std::atomic<bool> has_work_ = false;  // Lets the loop watch the queue without its lock.
   bool stopping_ = false;
   std::thread thread_;
 };

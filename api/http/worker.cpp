@@ -102,14 +102,20 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void handle() {
     phase_ = Phase::handling;
+    ++worker_.handling_;
     keep_open_ = parser_->keep_alive();
     worker_.handler_.handle(request_, [self = shared_from_this()](HttpResponse response) mutable {
       const auto executor = self->worker_.executor();
-      if (executor.running_in_this_thread()) return self->write(response);
+      if (executor.running_in_this_thread()) return self->respond(response);
       asio::post(executor, [self = std::move(self), response = std::move(response)] {
-        self->write(response);
+        self->respond(response);
       });
     });
+  }
+
+  void respond(const HttpResponse& response) {
+    --worker_.handling_;
+    write(response);
   }
 
   void refuse(const HttpResponse& response) {
@@ -189,7 +195,23 @@ Worker::Worker(const HttpHandler& handler, std::chrono::seconds patience,
                std::size_t max_connections)
     : handler_(handler), patience_(patience), max_connections_(max_connections) {
   tick();
-  thread_ = std::jthread([this] { context_.run(); });
+  thread_ = std::jthread([this] { run(); });
+}
+
+// Waking a sleeping core costs several times what a request does, so the thread looks for more work
+// for a moment before it sleeps: as long as a client takes to ask again, or a fast disk to sync a
+// lone change. While several changes wait, the commit loop has better use for the core.
+void Worker::run() {
+  while (context_.run_one() > 0) {
+    Clock::time_point busy_at = Clock::now();
+    while (handling_ <= 1 && Clock::now() - busy_at < (handling_ == 0 ? 50us : 300us)) {
+      if (context_.poll() > 0) {
+        busy_at = Clock::now();
+      } else {
+        std::this_thread::yield();
+      }
+    }
+  }
 }
 
 void Worker::adopt(Socket socket) {

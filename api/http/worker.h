@@ -35,6 +35,7 @@ class Worker {
 
  private:
   friend class Connection;
+  void run();
   void tick();
 
   const HttpHandler& handler_;
@@ -45,6 +46,7 @@ class Worker {
   std::unordered_set<std::shared_ptr<Connection>> connections_;
   Clock::time_point now_;       // As of the last tick.
   std::string common_headers_;  // Likewise.
+  std::size_t handling_ = 0;    // Requests that wait for their response.
   bool draining_ = false;
   std::jthread thread_;
 };

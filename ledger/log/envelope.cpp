@@ -43,10 +43,10 @@ Offset<wire::Change> encode_change(FlatBufferBuilder& builder, const Change& cha
   const auto effect_list = effects.empty() ? 0 : builder.CreateVector(effects);
   const auto key = optional_string(builder, change.key);
   const auto refusal = optional_string(builder, change.refusal);
-  return wire::CreateChange(builder, key, static_cast<wire::Action>(change.action),
-                            static_cast<wire::Outcome>(change.outcome),
-                            static_cast<wire::Risk>(change.risk), change.config, change.previous,
-                            effect_list, refusal, change.credential);
+  return wire::CreateChange(builder, key, change.previous, change.config,
+                            static_cast<wire::Risk>(change.risk), effect_list,
+                            static_cast<wire::Action>(change.action),
+                            static_cast<wire::Outcome>(change.outcome), refusal, change.credential);
 }
 
 Offset<flatbuffers::Vector<const wire::Commitment*>> encode_commitments(
@@ -113,13 +113,13 @@ std::string_view encode_envelope(const Event& event) {
   const Actor& actor = event.actor;
   const auto member = optional_string(builder, actor.member);
   const auto credential = optional_string(builder, actor.credential);
-  builder.Finish(wire::CreateEnvelope(
-      builder, format_version, static_cast<wire::EventType>(event.type), event.tenant, event.seq,
-      event.time, event.clock, event.cause, event.request, static_cast<wire::Channel>(event.via),
-      actor.foreign_tenant.value_or(system_tenant), member, credential,
-      static_cast<wire::Role>(actor.role),
-      static_cast<wire::CredentialClass>(actor.credential_class), event.has_reason,
-      event.has_ticket, change_list, parts, signer));
+  builder.Finish(
+      wire::CreateEnvelope(builder, format_version, event.tenant, event.seq, event.time,
+                           event.request, member, credential, static_cast<wire::Role>(actor.role),
+                           static_cast<wire::CredentialClass>(actor.credential_class), change_list,
+                           parts, static_cast<wire::Channel>(event.via), event.has_reason,
+                           event.has_ticket, static_cast<wire::EventType>(event.type), event.clock,
+                           event.cause, actor.foreign_tenant.value_or(system_tenant), signer));
   return view_of(builder.GetBufferPointer(), builder.GetSize());
 }
 

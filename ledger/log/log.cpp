@@ -30,11 +30,15 @@ rocksdb::Options log_options(Log::Access access) {
                                   ? rocksdb::WALRecoveryMode::kPointInTimeRecovery
                                   : rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   options.compression = rocksdb::kLZ4Compression;
+  // Events resemble each other far more than one block can show.
+  options.compression_opts.max_dict_bytes = 8 << 10;
+  options.compression_opts.max_dict_buffer_bytes = 1 << 20;
   options.write_buffer_size = 32 << 20;
   options.keep_log_file_num = 3;
   options.stats_dump_period_sec = 0;
 
   rocksdb::BlockBasedTableOptions table;
+
   table.block_cache = rocksdb::NewLRUCache(64 << 20);
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   return options;
@@ -154,6 +158,7 @@ Result<Log> Log::open(const DataFolder& folder, Access access) {
 
 Result<Record> Log::read(TenantId tenant, Seq seq) const {
   rocksdb::PinnableSlice value;
+
   const rocksdb::Status status =
       store_->db->Get({}, store_->db->DefaultColumnFamily(), event_key(tenant, seq), &value);
   if (status.IsNotFound()) return fail("{} is missing", describe_event(tenant, seq));
@@ -167,6 +172,7 @@ Result<Record> Log::read(TenantId tenant, Seq seq) const {
 Result<> Log::scan(TenantId tenant, Seq first, Seq last, const Visitor& visit) const {
   rocksdb::ReadOptions options;
   options.fill_cache = false;
+  options.readahead_size = 256 << 10;
   const std::unique_ptr<rocksdb::Iterator> cursor(store_->db->NewIterator(options));
   Record record;
   for (Seq seq = first; seq <= last; ++seq) {
@@ -195,7 +201,14 @@ Result<std::vector<TenantSize>> Log::tenants() const {
     }
     if (cursor->key().size() != event_key_size)
       return fail("the log holds a key that is no event's");
-    sizes.push_back({tenant, load_big<Seq>(cursor->key().ToStringView().substr(sizeof tenant))});
+    const auto size = load_big<Seq>(cursor->key().ToStringView().substr(sizeof tenant));
+    // Callers size their work by this, so a stray key far beyond the end must not pass for it.
+    if (size > 1 && probe(*store_->db, tenant, size / 2).IsNotFound() &&
+        probe(*store_->db, tenant, size - 1).IsNotFound()) {
+      return fail("{} stands alone: the events before it are missing",
+                  describe_event(tenant, size));
+    }
+    sizes.push_back({tenant, size});
   }
   if (cursor->status().ok()) return sizes;
   // The keys that name the tenants may be the unreadable ones, but the head names one too.

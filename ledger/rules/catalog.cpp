@@ -6,6 +6,7 @@
 
 #include "ledger/check.h"
 #include "ledger/json/parse.h"
+#include "ledger/memo.h"
 
 namespace settled::rules {
 namespace {

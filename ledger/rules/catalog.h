@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "ledger/memo.h"
 #include "ledger/rules/kind.h"
 #include "ledger/rules/state.h"
+#include "ledger/text_map.h"
 
 // The kinds of one tenant: those built in, and those stored as resources of the kind `kind`.
 namespace settled::rules {

@@ -41,6 +41,16 @@ Seq first_of_chunk(std::string_view key) {
   return ledger::load_big<Seq>(key.substr(key.size() - sizeof(Seq)));
 }
 
+// Whether the cursor stands on a chunk of the same term as the chunk key `like`.
+bool is_on_list(const rocksdb::Iterator& cursor, std::string_view like) {
+  return cursor.Valid() && cursor.key().size() == like.size() &&
+         cursor.key().starts_with({like.data(), like.size() - sizeof(Seq)});
+}
+
+ChunkReader chunk_at(const rocksdb::Iterator& cursor) {
+  return {first_of_chunk(cursor.key().ToStringView()), cursor.value().ToStringView()};
+}
+
 Result<> checked(const rocksdb::Status& status) {
   if (status.ok()) return {};
   return fail("projections: {}", status.ToString());
@@ -161,14 +171,25 @@ Result<Seq> Disk::latest(std::string_view term, Seq at) const {
   const std::unique_ptr<rocksdb::Iterator> cursor(database_->db->NewIterator({}));
   cursor->SeekForPrev(target);
   SETTLED_TRY(checked(cursor->status()));
-  if (!cursor->Valid() || cursor->key().size() != target.size() ||
-      !cursor->key().starts_with({target.data(), target.size() - sizeof(Seq)})) {
-    return 0;
-  }
-  ChunkReader chunk(first_of_chunk(cursor->key().ToStringView()), cursor->value().ToStringView());
+  if (!is_on_list(*cursor, target)) return 0;
+  ChunkReader chunk = chunk_at(*cursor);
   Seq latest = chunk.seq();
   while (chunk.next() && chunk.seq() <= at) latest = chunk.seq();
   return latest;
+}
+
+Result<Disk::ShortList> Disk::short_list(std::string_view term) const {
+  constexpr std::size_t longest = 1024;
+  const std::string start = chunk_key(term, 0);
+  const std::unique_ptr<rocksdb::Iterator> cursor(database_->db->NewIterator({}));
+  std::vector<Seq> list;
+  for (cursor->Seek(start); is_on_list(*cursor, start); cursor->Next()) {
+    ChunkReader chunk = chunk_at(*cursor);
+    for (bool more = true; more; more = chunk.next()) list.push_back(chunk.seq());
+    if (list.size() > longest) return std::nullopt;
+  }
+  SETTLED_TRY(checked(cursor->status()));
+  return list;
 }
 
 Result<FoldedByTenant> Disk::folded() const {
@@ -208,8 +229,8 @@ Result<> Disk::ingest(const Tail& tail, const FoldedByTenant& folded) {
   SETTLED_TRY(checked(file.Open(path)));
   SETTLED_TRY(write_lists(file, tail.lists()));
   SETTLED_TRY(checked(file.Put(position_key, position)));
-  for (const auto& [key, row] : tail.rows()) {
-    SETTLED_TRY(checked(file.Put(spaced(row_space, key), *row)));
+  for (const std::string& key : tail.keys()) {
+    SETTLED_TRY(checked(file.Put(spaced(row_space, key), **tail.find(key))));
   }
   SETTLED_TRY(checked(file.Finish()));
 

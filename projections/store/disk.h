@@ -31,6 +31,10 @@ class Disk final : public Rows {
                 const Visitor& visit) const override;
   Result<Seq> latest(std::string_view term, Seq at) const override;
 
+  // All that is under a term, unless that is too much to be worth keeping in memory.
+  using ShortList = std::optional<std::vector<Seq>>;
+  Result<ShortList> short_list(std::string_view term) const;
+
   Result<FoldedByTenant> folded() const;  // Fails if the rows have another layout.
 
   // All or nothing. One call at a time.

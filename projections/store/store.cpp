@@ -13,9 +13,12 @@ namespace {
 
 // What the disk answered, absences too. Valid until a tail that is on disk stops shadowing it.
 struct DiskCache {
-  boost::unordered_flat_map<std::string, Row, TextHash, std::equal_to<>> rows;
+  NameMap<Row> rows;
+  NameMap<Disk::ShortList> lists;
   std::size_t bytes = 0;
 };
+
+using RowPage = std::map<std::string, Row, std::less<>>;
 
 }  // namespace
 
@@ -31,19 +34,30 @@ struct Store::Layers {
   }
 
   // The first rows of both tails from `from` on. Fewer than `count` means that there are no more.
-  Tail::OrderedRows page_of_tails(std::string_view prefix, std::string_view from,
-                                  std::size_t count) const {
-    Tail::OrderedRows page;
+  RowPage page_of_tails(std::string_view prefix, std::string_view from, std::size_t count) const {
+    RowPage page;
     for (const Tail* tail : {active.get(), frozen.get()}) {
-      auto next = tail->rows().lower_bound(from);
+      auto next = tail->keys().lower_bound(from);
       for (std::size_t taken = 0;
-           taken < count && next != tail->rows().end() && next->first.starts_with(prefix);
-           ++taken) {
-        page.insert(*next++);
+           taken < count && next != tail->keys().end() && next->starts_with(prefix);
+           ++taken, ++next) {
+        page.emplace(*next, *tail->find(*next));
       }
     }
     while (page.size() > count) page.erase(std::prev(page.end()));
     return page;
+  }
+
+  // Keeps what the disk answered, unless a tail was frozen since `freezes_then`.
+  template <class Value>
+  void remember(NameMap<Value> DiskCache::* map, std::string_view name, Value value,
+                std::size_t bytes, std::uint64_t freezes_then) {
+    DiskCache evicted;  // Freed after the lock.
+    const std::unique_lock lock(mutex);
+    if (freezes != freezes_then) return;
+    if (cache.bytes > options.cache_bytes) std::swap(evicted, cache);
+    cache.bytes += name.size() + bytes + entry_overhead;
+    (cache.*map).emplace(Name(name), std::move(value));
   }
 
   Result<> await_ingestion() {
@@ -61,6 +75,7 @@ struct Store::Layers {
   std::uint64_t freezes = 0;
   FoldedByTenant folded;
 
+  std::size_t active_events = 0;
   Result<> ingested;
   std::future<Result<>> ingestion;
 };
@@ -72,12 +87,10 @@ Store::~Store() {
   if (layers_) std::ignore = flush();
 }
 
-Result<Store> Store::open(const std::filesystem::path& folder, const Options& options) {
-  auto disk = Disk::open(folder, Disk::Access::write, options.layout);
-  SETTLED_TRY(disk);
-  auto folded = disk->folded();
+Result<Store> Store::open(Disk disk, const Options& options) {
+  auto folded = disk.folded();
   SETTLED_TRY(folded);
-  return Store(std::make_unique<Layers>(std::move(*disk), options, std::move(*folded)));
+  return Store(std::make_unique<Layers>(std::move(disk), options, std::move(*folded)));
 }
 
 Result<Row> Store::get(std::string_view key) const {
@@ -89,14 +102,7 @@ Result<Row> Store::get(std::string_view key) const {
     freezes = layers.freezes;
   }
   Result<Row> row = layers.disk.get(key);
-  SETTLED_TRY(row);
-
-  DiskCache evicted;  // Freed after the lock.
-  const std::unique_lock lock(layers.mutex);
-  if (layers.freezes != freezes) return row;
-  if (layers.cache.bytes > layers.options.cache_bytes) std::swap(evicted, layers.cache);
-  layers.cache.bytes += key.size() + (*row ? (*row)->size() : 0) + entry_overhead;
-  layers.cache.rows.emplace(std::string(key), *row);
+  if (row) layers.remember(&DiskCache::rows, key, *row, *row ? (*row)->size() : 0, freezes);
   return row;
 }
 
@@ -105,7 +111,7 @@ Result<> Store::scan(std::string_view prefix, std::string_view from, const Visit
   for (std::string next(from);;) {
     // The tails are read before the disk, so a row on its way there cannot be missed by both.
     std::shared_lock lock(layers_->mutex);
-    const Tail::OrderedRows page = layers_->page_of_tails(prefix, next, page_size);
+    const RowPage page = layers_->page_of_tails(prefix, next, page_size);
     lock.unlock();
 
     const bool last_page = page.size() < page_size;
@@ -121,23 +127,28 @@ Result<> Store::scan(std::string_view prefix, std::string_view from, const Visit
 }
 
 Result<Seq> Store::latest(std::string_view term, Seq at) const {
-  {
-    const std::shared_lock lock(layers_->mutex);
-    if (const Seq seq = layers_->active->latest(term, at)) return seq;
-    if (const Seq seq = layers_->frozen->latest(term, at)) return seq;
-  }
-  return layers_->disk.latest(term, at);
+  Layers& layers = *layers_;
+  std::shared_lock lock(layers.mutex);
+  if (const Seq seq = layers.active->latest(term, at)) return seq;
+  if (const Seq seq = layers.frozen->latest(term, at)) return seq;
+  const auto cached = layers.cache.lists.find(term);
+  const bool known = cached != layers.cache.lists.end();
+  if (known && cached->second) return latest_of(*cached->second, at);
+  const std::uint64_t freezes = layers.freezes;
+  lock.unlock();
+
+  if (known) return layers.disk.latest(term, at);
+  const auto list = layers.disk.short_list(term);
+  SETTLED_TRY(list);
+  layers.remember(&DiskCache::lists, term, *list, *list ? (*list)->size() * sizeof(Seq) : 0,
+                  freezes);
+  return *list ? latest_of(**list, at) : layers.disk.latest(term, at);
 }
 
 Folded Store::folded(TenantId tenant) const {
   const std::shared_lock lock(layers_->mutex);
   const auto found = layers_->folded.find(tenant);
   return found == layers_->folded.end() ? Folded() : found->second;
-}
-
-FoldedByTenant Store::folded() const {
-  const std::shared_lock lock(layers_->mutex);
-  return layers_->folded;
 }
 
 Result<> Store::fold(std::span<const ledger::Record> records) {
@@ -149,11 +160,12 @@ Result<> Store::fold(std::span<const ledger::Record> records) {
       Folded& last = layers.folded[event.tenant];
       SETTLED_CHECK(event.seq == last.seq + 1);
       layers.options.fold(event, *layers.active);
-      layers.active->count_event();
+
       last = {event.seq, record.tag()};
     }
   }
-  const bool full = layers.active->events() >= layers.options.tail_events ||
+  layers.active_events += records.size();
+  const bool full = layers.active_events >= layers.options.tail_events ||
                     layers.active->bytes() >= layers.options.tail_bytes;
   return full ? freeze() : Result<>();
 }
@@ -170,6 +182,7 @@ Result<> Store::freeze() {
     std::swap(stale, layers.cache);
     ++layers.freezes;
   }
+  layers.active_events = 0;
   // Freeing a tail takes milliseconds, so that too is kept off the folding thread.
   layers.ingestion = std::async(std::launch::async,
                                 [&layers, tail = layers.frozen, folded = layers.folded,
@@ -182,12 +195,10 @@ Result<> Store::freeze() {
 }
 
 Result<> Store::flush() {
-  if (layers_->active->events() > 0) {
+  if (layers_->active_events > 0) {
     SETTLED_TRY(freeze());
   }
   return layers_->await_ingestion();
 }
-
-const Disk& Store::disk() const { return layers_->disk; }
 
 }  // namespace settled::projections

@@ -2,8 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
-#include <functional>
+
 #include <memory>
 #include <span>
 
@@ -26,7 +25,7 @@ class Store final : public Rows {
     std::size_t cache_bytes = 32 << 20;
   };
 
-  static Result<Store> open(const std::filesystem::path& folder, const Options& options);
+  static Result<Store> open(Disk disk, const Options& options);
   Store(Store&&) noexcept;
   ~Store() override;  // Flushes; a failure only makes the next start fold more.
 
@@ -37,7 +36,6 @@ class Store final : public Rows {
 
   // Every event up to this one is in the rows; later ones may be by the time they are read.
   Folded folded(TenantId tenant) const;
-  FoldedByTenant folded() const;
 
   // Requires each record to be its tenant's next. The records are readable afterwards even on
   // failure, which means that a full tail could not be written, so that no more should follow.
@@ -45,7 +43,6 @@ class Store final : public Rows {
 
   // Brings the disk up to date. From the folding thread.
   Result<> flush();
-  const Disk& disk() const;
 
  private:
   struct Layers;

@@ -7,20 +7,21 @@ namespace settled::projections {
 void Tail::put(std::string_view key, std::string value) {
   bytes_ += value.size();
   Row row = std::make_shared<const std::string>(std::move(value));
-  if (const auto found = rows_by_hash_.find(key); found != rows_by_hash_.end()) {
-    bytes_ -= (*found->second)->size();
-    *found->second = std::move(row);
+  if (const auto found = rows_.find(key); found != rows_.end()) {
+    bytes_ -= found->second->size();
+    found->second = std::move(row);
     return;
   }
-  auto& [stored_key, stored_row] = *rows_.emplace(key, std::move(row)).first;
-  rows_by_hash_.emplace(stored_key, &stored_row);
+  rows_.emplace(Name(key), std::move(row));
+  keys_.emplace(key);
   bytes_ += key.size() + entry_overhead;
 }
 
 void Tail::post(std::string_view term, Seq seq) {
   auto found = lists_.find(term);
   if (found == lists_.end()) {
-    found = lists_.emplace(std::string(term), std::vector<Seq>()).first;
+    found = lists_.emplace(Name(term), std::vector<Seq>()).first;
+    found->second.reserve(8);
     bytes_ += term.size() + entry_overhead;
   } else if (found->second.back() == seq) {
     return;
@@ -30,15 +31,18 @@ void Tail::post(std::string_view term, Seq seq) {
 }
 
 const Row* Tail::find(std::string_view key) const {
-  const auto found = rows_by_hash_.find(key);
-  return found == rows_by_hash_.end() ? nullptr : found->second;
+  const auto found = rows_.empty() ? rows_.end() : rows_.find(key);
+  return found == rows_.end() ? nullptr : &found->second;
 }
 
 Seq Tail::latest(std::string_view term, Seq at) const {
-  const auto found = lists_.find(term);
-  if (found == lists_.end()) return 0;
-  const auto after = std::ranges::upper_bound(found->second, at);
-  return after == found->second.begin() ? 0 : *std::prev(after);
+  const auto found = lists_.empty() ? lists_.end() : lists_.find(term);
+  return found == lists_.end() ? 0 : latest_of(found->second, at);
+}
+
+Seq latest_of(std::span<const Seq> rising, Seq at) {
+  const auto after = std::ranges::upper_bound(rising, at);
+  return after == rising.begin() ? 0 : *std::prev(after);
 }
 
 }  // namespace settled::projections

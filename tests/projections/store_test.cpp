@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include "tests/projections/open_store.h"
 #include "tests/support/scratch_ledger.h"
 
 namespace settled::projections {
@@ -74,7 +75,7 @@ TEST_P(StoreProperty, AnswersAsANaiveModelDoes) {
   const auto any_key = [&] { return fmt::format("{}{}", "ab"[random() % 2], random() % 400); };
   const testing::ScratchFolder folder;
   const Store::Options options{.fold = fold_keys, .tail_events = GetParam(), .cache_bytes = 8000};
-  std::optional<Store> store(must(Store::open(folder.path(), options)));
+  std::optional<Store> store(must(open_store(folder.path(), options)));
   NaiveStore model;
   ledger::Frontier tree;
 
@@ -91,7 +92,7 @@ TEST_P(StoreProperty, AnswersAsANaiveModelDoes) {
     fold_keys(record.event(), model);
     if (seq == events * 2 / 3) {
       store.reset();
-      store.emplace(must(Store::open(folder.path(), options)));
+      store.emplace(must(open_store(folder.path(), options)));
     }
 
     ASSERT_EQ(store->folded(7).seq, seq);
@@ -117,7 +118,7 @@ TEST(Store, ReadersNeverSeeLessThanWasFolded) {
   constexpr Seq key_count = 150;
   const auto key_of = [](Seq seq) { return fmt::format("k{}", seq % key_count); };
   const testing::ScratchFolder folder;
-  Store store = must(Store::open(folder.path(), {.fold = fold_keys, .tail_events = 20}));
+  Store store = must(open_store(folder.path(), {.fold = fold_keys, .tail_events = 20}));
   ledger::Frontier tree;
   const auto fold_until = [&](Seq size) {
     while (tree.size() < size) {
@@ -148,8 +149,8 @@ TEST(Store, RefusesRowsOfAnotherLayout) {
   const testing::ScratchFolder folder;
   ledger::Frontier tree;
   const ledger::Record record = record_naming({"a"}, tree);
-  must(must(Store::open(folder.path(), {.layout = 1, .fold = fold_keys})).fold({&record, 1}));
-  EXPECT_EQ(testing::error_of(Store::open(folder.path(), {.layout = 2, .fold = fold_keys})),
+  must(must(open_store(folder.path(), {.layout = 1, .fold = fold_keys})).fold({&record, 1}));
+  EXPECT_EQ(testing::error_of(open_store(folder.path(), {.layout = 2, .fold = fold_keys})),
             "projections: they were written by another release");
 }
 

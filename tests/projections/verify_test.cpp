@@ -211,6 +211,23 @@ TEST_F(VerifyTest, NamesProjectionsOfAnotherLedgerWhichAStartRebuilds) {
   EXPECT_EQ(verdict_on(other.folder()), "no error");
 }
 
+TEST_F(VerifyTest, NamesWhatOnlyTheProjectionsShowToBeLostAndKeepsThem) {
+  const testing::ScratchFolder scratch;
+  const ledger::DataFolder older{scratch / "data"};
+  testing::replace_with_copy(older.root, folder.root);
+  ledger.open();
+  ledger.grow(7, 45);
+  must(rebuild(folder, ledger.log(), nullptr));
+  testing::replace_with_copy(older.projections(), folder.projections());
+
+  const auto names_the_loss = HasSubstr("it lacks events 41 to 45 of tenant 00000007");
+  const auto log = must(ledger::Log::open(older, ledger::Log::Access::write));
+  EXPECT_THAT(error_of(open_projections(older, log, nullptr, nullptr)), names_the_loss);
+  EXPECT_THAT(verdict_on(older), names_the_loss);
+  must(rebuild(older, log, nullptr));
+  EXPECT_EQ(verdict_on(older), "no error");
+}
+
 TEST_F(VerifyTest, SeesNoGapBesideAWriterThatRetiresItsWriteAheadLogs) {
   std::filesystem::remove_all(folder.projections());
   RawLog raw(folder);
@@ -275,6 +292,32 @@ TEST_F(VerifyTables, NamesTheLastBlock) {
   // A salt is random, so compression leaves it as it is.
   const std::string_view salt = record.event().parts.at(0).salt.substr(4, 8);
   EXPECT_GT(expect_named_damage(newer, testing::read_file(newer).find(salt)), 950);
+}
+
+// Long enough to be checked in several segments at once.
+TEST(VerifySegments, NamesTheEarliestOfSeveralFaultsAndRebuildsWhatALiveFoldMakes) {
+  testing::ScratchLedger ledger;
+  ledger.grow(7, 40'000);
+  ledger.grow(9, 100);
+  {
+    auto store = must(open_projections(ledger.folder(), ledger.log(), nullptr, nullptr));
+    ledger.grow(7, 40'100);
+    must(ledger.log().scan(7, 40'001, 40'100,
+                           [&](const Record& each) { return store.fold({&each, 1}); }));
+  }
+  ledger.close();
+  ASSERT_EQ(verdict_on(ledger.folder()), "no error");
+
+  for (const Seq seq : {39'000, 14'000, 13'400}) {
+    {
+      RawLog raw(ledger.folder());
+      std::string bytes = raw.get(7, seq);
+      alter_actor(bytes);
+      raw.put(7, seq, bytes);
+    }
+    EXPECT_THAT(verdict_on(ledger.folder()),
+                HasSubstr(fmt::format("event {} of tenant 00000007", seq)));
+  }
 }
 
 // Histories that are sound in themselves, against a checkpoint over 20 events.

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "projections/fold.h"
+#include "tests/projections/open_store.h"
 #include "tests/support/scratch_ledger.h"
 
 namespace settled::projections {
@@ -22,7 +23,7 @@ class ViewTest : public ::testing::Test {
   }
 
   testing::ScratchLedger ledger;
-  Store store = testing::must(Store::open(ledger.folder().projections(), store_options));
+  Store store = testing::must(open_store(ledger.folder().projections(), store_options));
 };
 
 TEST_F(ViewTest, ReadsThePastFromTheLog) {
