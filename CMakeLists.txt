@@ -13,6 +13,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 option(SETTLED_TESTS "Build the tests" ON)
 option(SETTLED_BENCH "Build the benchmarks" OFF)
 option(SETTLED_WERROR "Treat warnings as errors" ON)
+option(SETTLED_LTO "Optimise across files: faster, and slower to link" ON)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ${SETTLED_LTO})
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -30,6 +32,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_library(ROCKSDB rocksdb REQUIRED)
+find_library(MIMALLOC mimalloc REQUIRED)
 find_program(FLATC flatc REQUIRED)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -101,7 +104,8 @@ room(api/outbound CURL::libcurl)
 room(api/cli api_http api_outbound CLI11::CLI11)
 
 add_executable(settled api/cli/main.cpp)
-target_link_libraries(settled PRIVATE api_cli)
+# Linked first, mimalloc replaces malloc. Requests and rows are mostly freed by another thread.
+target_link_libraries(settled PRIVATE ${MIMALLOC} api_cli)
 
 if(SETTLED_TESTS)
   enable_testing()

@@ -128,6 +128,8 @@ Result<Seq> verify_extends(const ledger::Log& log, const Verified& verified,
         "the first {} events of tenant {:08x} are not those that the checkpoint was signed over",
         kept->size, tenant.id);
   }
+  if (!checkpoint.contains("\u2014 "))
+    return fail("that file holds no checkpoint; save the answer of get_checkpoint");
   return fail("the checkpoint's origin is that of no tenant in this ledger");
 }
 

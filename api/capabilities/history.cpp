@@ -43,11 +43,22 @@ projections::Clause members_with_email(const View& view, std::string_view email)
 
 Decision<projections::Filter> history_filter(const Call& call, const View& view) {
   projections::Filter filter;
+  // An empty answer to a misspelt kind would read as "never changed".
+  for (const std::string_view name : {"key", "kind"}) {
+    const std::string_view kind = name == "key" ? rules::kind_of(call.text(name)) : call.text(name);
+    if (call.text(name).empty() || rules::find_kind(view, kind) ||
+        view.latest(Table::kind, kind, view.seq()) > 0)
+      continue;
+    return std::unexpected(invalid_arguments({unknown_kind(view, fmt::format("/{}", name))}));
+  }
   if (const std::string key(call.text("key")); !key.empty()) {
+    if (const auto kind = rules::find_kind(view, key); kind && kind->ids != rules::IdForm::none) {
+      return invalid_argument("/key", "invalid_format",
+                              "This is a kind. Filter by `kind`, or add `/<id>`.");
+    }
     if (!rules::may_read(view, call.caller(), key)) {
       return std::unexpected(
-          rules::Refusal{rules::Category::permission, "FORBIDDEN",
-                         "You may not read this key, or its kind does not exist.",
+          rules::Refusal{rules::Category::permission, "FORBIDDEN", "You may not read this key.",
                          "get_settings without arguments shows what you may read."});
     }
     filter.push_back({{Table::revisions, key}, {Table::mentions, key}});

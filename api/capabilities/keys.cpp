@@ -21,6 +21,8 @@ std::unexpected<rules::Refusal> key_forbidden(std::string error, std::string hin
 Decision<> check_manages_keys_of(const Turn& turn, std::string_view member) {
   const rules::Caller& caller = turn.call.caller();
   if (member == caller.member && caller.writes_as(Role::member)) return {};
+  if (caller.role == Role::auditor)
+    return key_forbidden("An auditor changes nothing, keys included.", "Ask an admin.");
   const Role needed = rules::role_of(turn.view, member) == Role::owner ? Role::owner : Role::admin;
   if (caller.prefixes.empty() && caller.writes_as(needed)) return {};
   return key_forbidden(
@@ -94,13 +96,15 @@ Decision<Decide> create_key(Call& call, const projections::View& /*view*/) {
 
 Decision<Decide> revoke_key(Call& /*call*/, const projections::View& /*view*/) {
   return [](Turn& turn) -> Decision<Answer> {
-    const std::string id(turn.call.text("id"));
+    const std::string_view given = turn.call.text("id");  // Listings show it as a resource's key.
+    const std::string id(rules::kind_of(given) == rules::access_key_kind ? rules::id_of(given)
+                                                                         : given);
     const rules::Resource stored = turn.view.find(rules::key_of(rules::access_key_kind, id));
     if (!stored.exists()) {
       return std::unexpected(
           rules::Refusal{Category::not_found, "KEY_NOT_FOUND",
                          "There is no key with this id, or it is revoked already.",
-                         "get_settings with the kind access-key lists the ids."});
+                         "An admin finds the ids by get_settings with the kind access-key."});
     }
     SETTLED_TRY(check_manages_keys_of(turn, Grant::from_config(stored.config).member));
     const auto plan = plan_own_changes(

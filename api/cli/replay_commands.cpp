@@ -7,6 +7,7 @@
 
 #include "api/cli/operator_commands.h"
 #include "api/cli/terminal.h"
+#include "api/engine/engine.h"
 #include "ledger/json/parse.h"
 #include "replay/rebuild.h"
 #include "replay/verify.h"
@@ -78,10 +79,11 @@ ExitStatus run_verify(const VerifyOptions& options) {
                         ExitStatus::unreachable);
   }
   const ledger::DataFolder folder{options.data};
+  std::error_code ignored;
   const auto inspection = replay::Inspection::open(folder);
   if (!inspection) {
     // A ledger that is there and does not open has failed the check.
-    std::error_code ignored;
+
     const bool there = std::filesystem::exists(folder.ledger() / "CURRENT", ignored);
     return report_error(inspection.error(), there ? ExitStatus::refused : ExitStatus::unreachable);
   }
@@ -99,6 +101,12 @@ ExitStatus run_verify(const VerifyOptions& options) {
   print_verified(*inspection, *verified);
   if (*extended > 0)
     print_line(stdout, {{fmt::format("The log extends the checkpoint of {} events.", *extended)}});
+  // An auditor's copy rightly has no keys. A backup without them, or with wrong ones, cannot serve.
+  const auto keys = open_keys_of(inspection->log, folder);
+  if (keys) return ExitStatus::done;
+  if (std::filesystem::exists(folder.keys(), ignored))
+    return report_error(keys.error(), ExitStatus::refused);
+  print_line(stdout, {{"The keys are missing, so this folder cannot be served.", Tone::warning}});
   return ExitStatus::done;
 }
 

@@ -128,6 +128,9 @@ void show_change(std::FILE* stream, std::string_view margin, const json::Value& 
   if (const json::Array& effects = json::items(change, "effects"); !effects.empty()) {
     print_line(stream, {{outer + "    "}, {"! " + comma_list(effects), Tone::warning}});
   }
+  if (const json::Array& keys = json::items(change, "alsoDeletes"); !keys.empty()) {
+    print_line(stream, {{outer + "    "}, {"! also deletes " + comma_list(keys), Tone::warning}});
+  }
 }
 
 void show_skipped(std::FILE* stream, const json::Array& skipped, const json::Array& refused) {

@@ -25,34 +25,30 @@ class BlockingCommand final : public Command {
   std::promise<Result<>> done_;
 };
 
-// Checkpoints signed with another deployment's key would verify for nobody.
-Result<> check_signing_key(const ledger::DataFolder& folder, const ledger::Log& log,
-                           const ledger::Keyring& keys) {
+}  // namespace
+
+Result<ledger::Keyring> open_keys_of(const ledger::Log& log, const ledger::DataFolder& folder) {
+  auto keys = ledger::Keyring::open(folder.keys());
+  SETTLED_TRY(keys);
   const auto genesis = log.read(system_tenant, 1);
   SETTLED_TRY(genesis);
   const auto& signer = genesis->event().signer;
-  if (signer && signer->public_key == keys.public_key()) return {};
+  if (signer && signer->public_key == keys->public_key()) return keys;
   return fail("the keys in {} are not those of this ledger", folder.keys().string());
 }
-
-}  // namespace
 
 Result<std::unique_ptr<Engine>> Engine::start(const ledger::DataFolder& folder, Start how) {
   const bool creating = how == Start::create;
   auto log = ledger::Log::open(folder,
                                creating ? ledger::Log::Access::create : ledger::Log::Access::write);
   SETTLED_TRY(log);
-  auto keys =
-      creating ? ledger::Keyring::create(folder.keys()) : ledger::Keyring::open(folder.keys());
+  auto keys = creating ? ledger::Keyring::create(folder.keys()) : open_keys_of(*log, folder);
   SETTLED_TRY(keys);
-  if (!creating) {
-    SETTLED_TRY(check_signing_key(folder, *log, *keys));
-    if (!log->has_head()) {
-      spdlog::warn(
-          "{} is missing, so a loss of the newest events would not show; compare a kept "
-          "checkpoint with `settled verify --checkpoint`",
-          folder.head().string());
-    }
+  if (!creating && !log->has_head()) {
+    spdlog::warn(
+        "{} is missing, so a loss of the newest events would not show; compare a kept "
+        "checkpoint with `settled verify --checkpoint`",
+        folder.head().string());
   }
   auto sequencer = ledger::Sequencer::resume(*log);
   SETTLED_TRY(sequencer);
@@ -101,9 +97,6 @@ Result<> Engine::run(const std::function<void(Group&)>& decide) {
 
 void Engine::loop() {
   for (std::vector<std::unique_ptr<Command>> waiting;; waiting.clear()) {
-    // A caller that sends one change after another is back sooner than a sleeping core wakes.
-    const auto sleep_at = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
-    while (!has_work_ && std::chrono::steady_clock::now() < sleep_at) std::this_thread::yield();
     {
       std::unique_lock lock(mutex_);
       arrived_.wait(lock, [&] { return stopping_ || !queue_.empty(); });
@@ -112,6 +105,11 @@ void Engine::loop() {
       has_work_ = false;
     }
     for (Commands rest = waiting; !rest.empty();) rest = rest.subspan(commit_group(rest));
+
+    // A lone caller that sends one change after another is back sooner than a sleeping core wakes.
+    const auto sleep_at = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+    while (waiting.size() == 1 && !has_work_ && std::chrono::steady_clock::now() < sleep_at)
+      std::this_thread::yield();
   }
 }
 

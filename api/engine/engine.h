@@ -30,6 +30,9 @@ class Command {
   virtual void finish(Durability durability) = 0;  // Only now may anything be told to anyone.
 };
 
+// Refuses another deployment's keys, whose checkpoints would verify for nobody.
+Result<ledger::Keyring> open_keys_of(const ledger::Log& log, const ledger::DataFolder& folder);
+
 // An open data folder and its commit loop: one thread that decides all waiting commands, appends
 // their events in one synced write, folds them, and only then lets the commands answer.
 class Engine {

@@ -102,7 +102,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void handle() {
     phase_ = Phase::handling;
-    ++worker_.handling_;
+    if (++worker_.handling_ > 1) worker_.crowded_ = true;
     keep_open_ = parser_->keep_alive();
     worker_.handler_.handle(request_, [self = shared_from_this()](HttpResponse response) mutable {
       const auto executor = self->worker_.executor();
@@ -204,7 +204,7 @@ Worker::Worker(const HttpHandler& handler, std::chrono::seconds patience,
 void Worker::run() {
   while (context_.run_one() > 0) {
     Clock::time_point busy_at = Clock::now();
-    while (handling_ <= 1 && Clock::now() - busy_at < (handling_ == 0 ? 50us : 300us)) {
+    while (!crowded_ && Clock::now() - busy_at < (handling_ == 0 ? 50us : 300us)) {
       if (context_.poll() > 0) {
         busy_at = Clock::now();
       } else {
@@ -231,6 +231,7 @@ void Worker::drain() {
 
 void Worker::tick() {
   now_ = Clock::now();
+  crowded_ = handling_ > 1;
   common_headers_ =
       fmt::format("Date: {:%a, %d %b %Y %T} GMT\r\nX-Content-Type-Options: nosniff\r\n",
                   fmt::gmtime(std::time(nullptr)));

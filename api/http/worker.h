@@ -47,6 +47,7 @@ class Worker {
   Clock::time_point now_;       // As of the last tick.
   std::string common_headers_;  // Likewise.
   std::size_t handling_ = 0;    // Requests that wait for their response.
+  bool crowded_ = false;        // Whether several have waited at once since the last tick.
   bool draining_ = false;
   std::jthread thread_;
 };

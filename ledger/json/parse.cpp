@@ -258,13 +258,30 @@ std::string located(std::string_view cause, std::string_view text, std::size_t o
                      std::ranges::count_if(line, begins_character) + 1);
 }
 
+// Names the usual ways in which people and models leave JSON.
+std::string_view likely_cause(std::string_view text, std::size_t offset) {
+  const std::string_view rest = text.substr(std::min(offset, text.size()));
+  const std::size_t last = text.substr(0, offset).find_last_not_of(" \t\r\n");
+  const bool after_comma = last != std::string_view::npos && text[last] == ',';
+  if (after_comma && (rest.starts_with('}') || rest.starts_with(']')))
+    return "Not valid JSON: a comma may not come last";
+  if (rest.starts_with('/') || rest.starts_with('#')) return "Not valid JSON: it has no comments";
+  if (rest.starts_with('\'')) return "Not valid JSON: strings take double quotes";
+  if (rest.starts_with('`')) return "Not valid JSON: remove the Markdown fence";
+  if (rest.starts_with('\0') ||
+      (!rest.empty() && static_cast<unsigned char>(rest.front()) >= 0x80)) {
+    return "Not valid JSON in UTF-8";
+  }
+  return "Not valid JSON";
+}
+
 ParseError unreadable(std::string_view text, Halt halt) {
   if (halt.error == boost::json::error::too_deep) {
     const std::string cause = fmt::format("Nested more than {} levels deep; a config may have {}",
                                           max_document_depth, max_config_depth);
     return {"too_deep", located(cause, text, halt.offset), std::move(halt.pointer)};
   }
-  std::string_view cause = "Not valid JSON in UTF-8";
+  std::string_view cause = likely_cause(text, halt.offset);
   if (halt.error == boost::json::error::incomplete) cause = "The JSON ends too early";
   if (halt.error == boost::json::error::extra_data) cause = "More text follows the JSON value";
   return {"invalid_json", located(cause, text, halt.offset)};

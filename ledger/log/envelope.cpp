@@ -123,7 +123,8 @@ std::string_view encode_envelope(const Event& event) {
   return view_of(builder.GetBufferPointer(), builder.GetSize());
 }
 
-Result<> decode_envelope(std::string_view bytes, Event& event) {
+// Flattened, since the verifier is dozens of tiny calls for each event of a replay.
+[[gnu::flatten]] Result<> decode_envelope(std::string_view bytes, Event& event) {
   flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
   if (!wire::VerifyEnvelopeBuffer(verifier)) return fail("its envelope is malformed");
   const wire::Envelope& stored = *wire::GetEnvelope(bytes.data());

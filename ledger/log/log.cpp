@@ -1,6 +1,5 @@
 #include "ledger/log/log.h"
 
-#include <rocksdb/cache.h>
 #include <rocksdb/db.h>
 #include <rocksdb/table.h>
 
@@ -39,7 +38,8 @@ rocksdb::Options log_options(Log::Access access) {
 
   rocksdb::BlockBasedTableOptions table;
 
-  table.block_cache = rocksdb::NewLRUCache(64 << 20);
+  // Reads of the log are scattered or sequential, so a cache of blocks costs more than it saves.
+  table.no_block_cache = true;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   return options;
 }
@@ -114,6 +114,11 @@ Result<Log> Log::open(const DataFolder& folder, Access access) {
   std::error_code error;
   if (access != Access::create && !std::filesystem::exists(folder.ledger() / "CURRENT", error)) {
     if (error) return fail("cannot open {}: {}", folder.ledger().string(), error.message());
+    if (std::filesystem::exists(folder.keys(), error) ||
+        std::filesystem::exists(folder.head(), error)) {
+      return fail("{} is missing or incomplete; restore a copy of the whole data folder",
+                  folder.ledger().string());
+    }
     return fail("there is no ledger in {0}; `settled init --data {0}` makes one",
                 folder.root.string());
   }
@@ -171,7 +176,7 @@ Result<Record> Log::read(TenantId tenant, Seq seq) const {
 
 Result<> Log::scan(TenantId tenant, Seq first, Seq last, const Visitor& visit) const {
   rocksdb::ReadOptions options;
-  options.fill_cache = false;
+
   options.readahead_size = 256 << 10;
   const std::unique_ptr<rocksdb::Iterator> cursor(store_->db->NewIterator(options));
   Record record;

@@ -14,27 +14,21 @@
 #include <vector>
 
 #include "ledger/error.h"
+#include "ledger/json/diff.h"
 #include "ledger/json/pointer.h"
 #include "ledger/json/write.h"
+#include "ledger/rules/element_pairs.h"
 
 namespace settled::rules {
 namespace {
 
 constexpr std::size_t max_condition_nodes = 200;
 
-// What stands at one place before and after a change; nullptr where nothing does.
-struct ChangeSides {
-  const json::Value* before = nullptr;
-  const json::Value* after = nullptr;
-
-  ChangeSides reversed() const { return {after, before}; }
-};
-
 using ChangeTest = std::function<bool(ChangeSides)>;
 
 bool sides_differ(ChangeSides sides) {
   if (sides.before == nullptr || sides.after == nullptr) return sides.before != sides.after;
-  return *sides.before != *sides.after;
+  return !json::equal(*sides.before, *sides.after);
 }
 
 bool number_rose(ChangeSides sides) {
@@ -55,7 +49,6 @@ bool became_true(ChangeSides sides) {
 bool came_to_exist(ChangeSides sides) { return sides.before == nullptr && sides.after != nullptr; }
 
 bool gained_element(const json::Array& before, const json::Array& after) {
-  if (before == after) return false;
   std::vector<std::string> known;
   known.reserve(before.size());
   for (const json::Value& element : before) known.push_back(json::canonical(element));
@@ -128,6 +121,12 @@ bool holds_at_any_match(std::span<const std::string> path, const ChangeTest& tes
         {child_at_token(sides.before, token), child_at_token(sides.after, token)});
   };
   if (path.front() != "*") return holds_below(path.front());
+  if (sides.before != nullptr && sides.after != nullptr && sides.before->is_array() &&
+      sides.after->is_array()) {
+    return std::ranges::any_of(
+        pair_elements(sides.before->get_array(), sides.after->get_array()),
+        [&](ChangeSides pair) { return holds_at_any_match(path.subspan(1), test, pair); });
+  }
   // A child of both sides is visited once, or each `*` would double the work.
   const auto holds_below_removed = [&](std::string_view token) {
     return child_at_token(sides.after, token) == nullptr && holds_below(token);
@@ -173,7 +172,7 @@ CompiledTest compile_place_test(std::string_view name, const json::Value& operan
   return [wanted = json::Value(operand, boost::json::storage_ptr()),
           looks_back = name == "was"](ChangeSides sides) {
     const json::Value* side = looks_back ? sides.before : sides.after;
-    return side != nullptr && *side == wanted;
+    return side != nullptr && json::equal(*side, wanted);
   };
 }
 

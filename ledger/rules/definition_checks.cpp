@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ledger/json/parse.h"
+#include "ledger/json/pointer.h"
 #include "ledger/rules/catalog.h"
 #include "ledger/rules/named_checks.h"
 #include "ledger/rules/references.h"
@@ -56,6 +57,62 @@ void check_stored_resources_fit(const Batch& batch, const Shape& shape, PlannedC
                  {{"count", count}, {"misfits", std::move(misfits)}}});
 }
 
+// Follows only `properties` and `items`, which always apply, so it never objects wrongly.
+bool forbids_path(const json::Value& root, std::string_view path) {
+  const json::Value* schema = &root;
+  for (const std::string& token : json::split_pointer(path).value_or(std::vector<std::string>())) {
+    const auto has = [&](std::string_view keyword) {
+      return json::member(*schema, keyword) != nullptr;
+    };
+    const json::Value* next = nullptr;
+    if (token == "*") {
+      if (json::text(*schema, "type") == "array" && !has("prefixItems"))
+        next = json::member(*schema, "items");
+    } else {
+      if (has("properties")) next = json::member(schema->at("properties"), token);
+      const bool closed =
+          has("additionalProperties") && schema->at("additionalProperties") == false;
+      if (next == nullptr) return closed && !has("patternProperties");
+    }
+    if (next == nullptr) break;
+    schema = next;
+  }
+  return false;
+}
+
+void find_dead_paths(const json::Value& schema, const json::Value& when, const std::string& place,
+                     std::vector<json::Issue>& issues) {
+  if (forbids_path(schema, json::text(when, "path")) && issues.size() < max_config_issues) {
+    issues.push_back({place + "/path", "invalid_value",
+                      "The schema allows no such member, so this could never hold."});
+  }
+  if (const json::Value* negated = json::member(when, "not"))
+    find_dead_paths(schema, *negated, place + "/not", issues);
+  for (const std::string_view list : {"all", "any"}) {
+    const json::Array& parts = json::items(when, list);
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      find_dead_paths(schema, parts[i], fmt::format("{}/{}/{}", place, list, i), issues);
+    }
+  }
+}
+
+// Mistakes that would otherwise show only as configs that never fit, or effects that never fire.
+Decision<> check_definition_can_apply(const json::Value& definition, const Shape& shape) {
+  std::vector<json::Issue> issues;
+  for (const json::Issue& issue : shape.schema.validate(json::Object(), 1).issues) {
+    if (issue.path.empty() && issue.code == "invalid_type") {
+      issues.push_back({"/schema/type", "invalid_value", "A config is always an object."});
+    }
+  }
+  const json::Array& effects = json::items(definition, "effects");
+  for (std::size_t i = 0; i < effects.size(); ++i) {
+    find_dead_paths(definition.at("schema"), effects[i].at("when"),
+                    fmt::format("/effects/{}/when", i), issues);
+  }
+  if (!issues.empty()) return std::unexpected(invalid_config(issues));
+  return {};
+}
+
 // A definition is stored in clear, its defaults with it.
 Decision<> check_defaults_hold_no_secret(const Shape& shape) {
   json::Value defaults = json::Object();
@@ -92,11 +149,14 @@ Decision<> check_definition(const Batch& batch, PlannedChange& change) {
   if (change.action == Action::remove) return {};
   if (is_reserved_kind(batch.before.catalog(), change.request.id)) {
     return std::unexpected(Refusal{Category::validation, "KIND_NAME_RESERVED",
-                                   "This name belongs to a built-in kind.",
+                                   "This name is reserved for a built-in kind.",
                                    "Choose another name."});
   }
   auto kind = Kind::compile(change.request.config, json::Lengths::code_points);
-  if (kind) return check_defaults_hold_no_secret(kind->common_shape.value());
+  if (kind) {
+    SETTLED_TRY(check_definition_can_apply(change.request.config, kind->common_shape.value()));
+    return check_defaults_hold_no_secret(kind->common_shape.value());
+  }
   kind.error().resize(std::min(kind.error().size(), max_config_issues));
   return std::unexpected(invalid_config(kind.error()));
 }
