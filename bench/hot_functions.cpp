@@ -16,13 +16,13 @@ namespace settled::bench {
 namespace {
 
 std::string sample_config() {
-  Random random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp): every run gets the same data.
+  Random random = seeded(1);
   return random_config(random);
 }
 
 // About `bytes` of small objects.
 std::string sized_document(std::int64_t bytes) {
-  Random random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
+  Random random = seeded(1);
   std::string text = "{";
   for (std::size_t i = 0; std::ssize(text) < bytes; ++i)
     text += fmt::format(R"("m{}":{},)", i, random_config(random));
@@ -80,7 +80,7 @@ void scan_for_secrets(benchmark::State& state) {
 void plan_one_change(benchmark::State& state) {
   const OneService stored;
   const rules::Caller caller{.member = "m", .role = Role::owner};
-  Random random(2);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
+  Random random = seeded(2);
   const json::Value config = json::parse_trusted(random_config(random));
   for ([[maybe_unused]] auto _ : state) {
     std::vector<rules::ChangeRequest> requests;

@@ -13,6 +13,9 @@ inline constexpr std::size_t config_bytes = 120;
 
 using Random = std::mt19937_64;
 
+// Every run gets the same data.
+inline Random seeded(Random::result_type seed) { return Random(seed); }
+
 std::string service_id(std::size_t key);   // prod/svc-00042
 std::string service_key(std::size_t key);  // service/prod/svc-00042
 

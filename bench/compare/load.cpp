@@ -15,8 +15,7 @@ namespace settled::bench {
 Throughput drive(const Connect& connect, const Load& load) {
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
-  static Random random(
-      2027);  // NOLINT(cert-msc32-c, cert-msc51-cpp): every run gets the same data.
+  static Random random = seeded(2027);
 
   const Links links = connect(load.clients);
   const int poller = epoll_create1(EPOLL_CLOEXEC);

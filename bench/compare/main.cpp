@@ -193,7 +193,5 @@ int compare(int count, char** arguments) {
 }  // namespace
 }  // namespace settled::bench
 
-int main(int count,
-         char** arguments) {  // NOLINT(bugprone-exception-escape): any failure ends the run.
-  return settled::bench::compare(count, arguments);
-}
+// NOLINTNEXTLINE(bugprone-exception-escape): any failure ends the run.
+int main(int count, char** arguments) { return settled::bench::compare(count, arguments); }

@@ -99,7 +99,7 @@ PostgresServer::PostgresServer(const std::filesystem::path& folder) {
   wait_until([&] { return PQstatus((session_ = open_session()).get()) == CONNECTION_OK; },
              "PostgreSQL");
   query(postgres_schema);
-  Random random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp): every run gets the same data.
+  Random random = seeded(1);
   std::string rows;
   for (std::size_t key = 0; key < key_count; ++key) {
     rows += fmt::format("{}('{}', 0, '{}')", key == 0 ? "" : ",", service_key(key),
@@ -138,7 +138,7 @@ void PostgresServer::settle() {
 }
 
 void PostgresServer::fill_history(std::size_t events) {
-  Random random(2);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
+  Random random = seeded(2);
   query("COPY to_chain FROM STDIN");
   for (history_ = 0; history_ < events; ++history_) {
     const std::string row =

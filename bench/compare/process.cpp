@@ -25,9 +25,8 @@ sockaddr_in loopback(std::uint16_t port) {
 
 }  // namespace
 
-void require(bool condition, std::string_view what) {
-  if (condition) return;
-  fmt::print(stderr, "benchmark failed: {}\n", what);
+void give_up(std::string_view why) {
+  fmt::print(stderr, "benchmark failed: {}\n", why);
   std::_Exit(1);
 }
 
@@ -35,6 +34,7 @@ Process::Process(const Launch& launch) : id_(fork()), stop_signal_(launch.stop_s
   require(id_ >= 0, "cannot fork");
   if (id_ > 0) return;
   const int output = open(launch.output.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  require(output >= 0, "cannot write " + launch.output.string());
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
   constexpr uid_t nobody = 65534;
@@ -46,7 +46,7 @@ Process::Process(const Launch& launch) : id_(fork()), stop_signal_(launch.stop_s
   std::vector<char*> arguments(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
   execvp(arguments.front(), arguments.data());
-  require(false, "cannot run " + words.front());
+  give_up("cannot run " + words.front());
 }
 
 Process::~Process() {

@@ -12,7 +12,10 @@
 namespace settled::bench {
 
 // Ends the run, and with it every process that it started: no figure is worth having after a fault.
-void require(bool condition, std::string_view what);
+[[noreturn]] void give_up(std::string_view why);
+inline void require(bool condition, std::string_view what) {
+  if (!condition) give_up(what);
+}
 
 struct Launch {
   std::vector<std::string> command;

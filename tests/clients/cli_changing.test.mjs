@@ -22,6 +22,17 @@ const storedNote = async (server, id) =>
 describe("plan", () => {
   const server = serverWithNotes();
 
+  it("shows the keys that go with a member", async () => {
+    const email = "bo@example.com";
+    await server.apply([{ kind: "member", id: "bo", op: "set", config: { email, role: "member" } }]);
+    const { id } = await server.answer("create_key", { class: "app", name: "job", member: email });
+    const file = await changeFile(server, [{ kind: "member", id: "bo", op: "delete" }]);
+    assertOutcome(await server.run(["plan", file]), {
+      stdout: new RegExp(`also deletes access-key/${id}`),
+    });
+    assert.equal((await server.answer("revoke_key", { id: `access-key/${id}` })).id, id);
+  });
+
   it("shows each change with its diff, effects and risk, and writes nothing", async () => {
     const { seq } = await server.apply([setNote("old", { a: [1] }), setNote("same", {})]);
     const file = await changeFile(server, [

@@ -1,5 +1,6 @@
 // What the command line does before, or without, an answer from settled.
 import assert from "node:assert/strict";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 
@@ -111,6 +112,23 @@ describe("the operator's commands", () => {
     const init = ["init", "--data", join(folder, "with space"), "--tenant", "acme"];
     assertOutcome(await runSettled(init), { stdout: /acme[^]*SETTLED_KEY/ });
     assert.notEqual((await runSettled(init)).status, 0);
+  });
+
+  it("verify says when a copy could not be served, or a file is no checkpoint", async (test) => {
+    const server = await serverForTest(test);
+    const verify = (...more) => runSettled(["verify", "--data", server.data, ...more]);
+    const kept = join(server.folder, "checkpoint.json");
+    writeFileSync(kept, JSON.stringify(await server.answer("get_checkpoint", {})));
+    assert.equal(await server.stop(), 0);
+    assertOutcome(await verify("--checkpoint", kept), { stdout: /extends the checkpoint of 2/ });
+    writeFileSync(kept, "{}");
+    assertOutcome(await verify("--checkpoint", kept), { status: 1, stderr: /holds no checkpoint/ });
+    writeFileSync(join(server.data, "keys", "signing.key"), Buffer.alloc(32, 7));
+    assertOutcome(await verify(), { status: 1, stderr: /not those of this ledger/ });
+    rmSync(join(server.data, "keys"), { recursive: true });
+    assertOutcome(await verify(), { stdout: /cannot be served/ });
+    rmSync(join(server.data, "ledger"), { recursive: true });
+    assertOutcome(await verify(), { status: 3, stderr: /restore a copy/ });
   });
 
   it("verify, rebuild and recover take the data folder", async (test) => {

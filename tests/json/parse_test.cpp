@@ -88,6 +88,17 @@ TEST(Parse, RefusesMalformedText) {
   EXPECT_EQ(parse_verdict(std::string_view()), "invalid_json ");
 }
 
+TEST(Parse, NamesTheUsualWaysOutOfJson) {
+  for (const auto& [text, cause] : {std::pair("[1,\n]", "a comma may not come last"),
+                                    {"{\"a\":1, }", "a comma"},
+                                    {"// note\n{}", "no comments"},
+                                    {"{'a':1}", "double quotes"},
+                                    {"```json\n{}\n```", "Markdown fence"},
+                                    {"\xFF\xFE{", "UTF-8"}}) {
+    EXPECT_THAT(parse(text).error().message, ::testing::HasSubstr(cause)) << text;
+  }
+}
+
 TEST(Parse, SkipsAByteOrderMark) { EXPECT_EQ(parse_verdict("\xEF\xBB\xBF{}"), "accepted"); }
 
 TEST(Parse, SaysWhereWithoutQuoting) {
