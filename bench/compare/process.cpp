@@ -95,7 +95,7 @@ std::uint16_t free_port() {
 
 int connect_to(std::uint16_t port) {
   const int client = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  require(client >= 0, "no socket");
+  if (client < 0) give_up("no socket");
   const sockaddr_in address = loopback(port);
   const int on = 1;
   setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
