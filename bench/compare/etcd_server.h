@@ -13,7 +13,7 @@ class EtcdServer {
  public:
   explicit EtcdServer(const std::filesystem::path& folder);
 
-  // gRPC, with all clients on one connection, as etcd's own client has it.
+  // gRPC, with a thread's clients on one connection, as etcd's own client has it.
   Connect connect(Work work);
 
  private:

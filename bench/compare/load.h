@@ -9,8 +9,8 @@
 
 #include "bench/workload.h"
 
-// One load generator for every system, so that each pays the same for it: one thread, and clients
-// that each wait for their answer before they send again.
+// One load generator for every system, so that each pays the same for it: clients that each wait
+// for their answer before they send again.
 namespace settled::bench {
 
 enum class Work : std::uint8_t { write, read, past_read };
@@ -27,12 +27,14 @@ class Link {
   virtual void receive(std::vector<std::size_t>& answered) = 0;
 };
 
-// Client c uses link c % links.size().
+// For one thread, whose client c uses link c % links.size().
 using Links = std::vector<std::unique_ptr<Link>>;
 using Connect = std::function<Links(std::size_t clients)>;
 
 struct Load {
   std::size_t clients = 1;
+  std::size_t threads =
+      1;  // Of the generator. Must divide `clients`, and `requests` if that is given.
   double seconds = std::numeric_limits<double>::infinity();
   std::size_t requests = std::numeric_limits<std::size_t>::max();
   bool keys_in_order = false;  // Else at random.

@@ -23,19 +23,29 @@ struct Options {
 
 constexpr std::size_t settled_clients = 64;
 
-// Finds a peer's best number of clients by short trials, which also warm it up.
-std::size_t best_clients(const Connect& connect, const Options& options) {
-  Throughput best;
-  for (const std::size_t clients : {2, 4, 8, 16, 32, 64, 128, 256}) {
-    const Throughput trial = drive(connect, {.clients = clients, .seconds = options.seconds / 20});
-    if (trial.per_second > best.per_second) best = trial;
+using Counts = std::vector<std::size_t>;
+const Counts any_count{2, 4, 8, 16, 32, 64, 128, 256};
+
+// Finds a system's best number of clients and of generator threads by short trials, which also warm
+// it up.
+Load best_load(const Connect& connect, const Counts& counts, const Options& options) {
+  Load best;
+  double fastest = 0;
+  for (const std::size_t clients : counts) {
+    for (std::size_t threads = 1; threads <= std::min<std::size_t>(clients, 2); ++threads) {
+      const Load trial{.clients = clients, .threads = threads, .seconds = options.seconds / 30};
+      const double rate = drive(connect, trial).per_second;
+      if (rate > fastest) best = trial;
+      fastest = std::max(fastest, rate);
+    }
   }
-  return best.clients;
+  return best;
 }
 
-Throughput sustained(const Connect& connect, std::size_t clients, double seconds) {
+Throughput sustained(const Connect& connect, Load load, double seconds) {
   sync();
-  return drive(connect, {.clients = clients, .seconds = seconds});
+  load.seconds = seconds;
+  return drive(connect, load);
 }
 
 // A machine's speed drifts, so the systems take turns, and each gets the median of its five runs.
@@ -64,7 +74,7 @@ class Comparison {
     SettledServer settled(options_.program, options_.scratch / "settled",
                           SettledServer::Reasons::none);
     fmt::print(stderr, "Reads\n");
-    race({{&of_settled_.reads, settled.connect(Work::read), settled_clients},
+    race({{&of_settled_.reads, settled.connect(Work::read)},
           {&of_postgres_.reads, postgres_.connect(Work::read)},
           {&of_etcd_.reads, etcd_.connect(Work::read)}});
 
@@ -72,25 +82,27 @@ class Comparison {
     const Connect settled_writes = settled.connect(Work::write);
     const Connect postgres_writes = postgres_.connect(Work::write);
     const Connect etcd_writes = etcd_.connect(Work::write);
-    race({{&of_settled_.lone_applies, settled_writes, 1},
-          {&of_postgres_.lone_applies, postgres_writes, 1},
-          {&of_etcd_.lone_applies, etcd_writes, 1}});
+    race({{&of_settled_.lone_applies, settled_writes, {1}},
+          {&of_postgres_.lone_applies, postgres_writes, {1}},
+          {&of_etcd_.lone_applies, etcd_writes, {1}}});
 
     fmt::print(stderr, "Applies from many clients\n");
-    const double seconds = options_.seconds;
+    const auto at_best = [&](const Connect& connect, const Counts& counts, double share_of_time) {
+      return sustained(connect, best_load(connect, counts, options_),
+                       options_.seconds * share_of_time);
+    };
+    constexpr double third = 1.0 / 3;
     const Connect chained_writes = postgres_.connect(Work::write, PostgresServer::Audit::chained);
-    of_postgres_.other_applies =
-        sustained(chained_writes, best_clients(chained_writes, options_), seconds / 3);
+    of_postgres_.other_applies = at_best(chained_writes, {2, 4, 8}, third);
     postgres_.settle();
-    of_postgres_.applies_at_64 = sustained(postgres_writes, settled_clients, seconds / 3);
-    of_postgres_.applies =
-        sustained(postgres_writes, best_clients(postgres_writes, options_), seconds);
+    of_postgres_.applies_at_64 = at_best(postgres_writes, {settled_clients}, third);
+    of_postgres_.applies = at_best(postgres_writes, any_count, 1);
     postgres_.settle();
-    of_settled_.applies = sustained(settled_writes, settled_clients, seconds);
+    of_settled_.applies = at_best(settled_writes, {settled_clients}, 1);
     of_settled_.other_applies =
-        sustained(settled.connect(Work::write, SettledServer::Via::mcp), settled_clients, seconds);
-    of_etcd_.applies = sustained(etcd_writes, best_clients(etcd_writes, options_), seconds);
-    of_etcd_.applies_at_64 = sustained(etcd_writes, settled_clients, seconds / 3);
+        at_best(settled.connect(Work::write, SettledServer::Via::mcp), {settled_clients}, 1);
+    of_etcd_.applies = at_best(etcd_writes, any_count, 1);
+    of_etcd_.applies_at_64 = at_best(etcd_writes, {settled_clients}, third);
   }
 
   void measure_history() {
@@ -106,7 +118,7 @@ class Comparison {
 
     fmt::print(stderr, "Past reads\n");
     settled.start();
-    race({{&of_settled_.past_reads, settled.connect(Work::past_read), settled_clients},
+    race({{&of_settled_.past_reads, settled.connect(Work::past_read)},
           {&of_postgres_.past_reads, postgres_.connect(Work::past_read)}});
     settled.stop();
 
@@ -132,16 +144,15 @@ class Comparison {
   struct Racer {
     Throughput* figure;
     Connect connect;
-    std::size_t clients = 0;  // 0 for its best.
+    Counts counts = any_count;
   };
 
   void race(const std::vector<Racer>& racers) const {
     std::vector<std::pair<Throughput*, std::function<Throughput()>>> contenders;
     for (const Racer& racer : racers) {
-      const std::size_t clients =
-          racer.clients > 0 ? racer.clients : best_clients(racer.connect, options_);
-      contenders.emplace_back(racer.figure, [&, clients] {
-        return sustained(racer.connect, clients, options_.seconds / 15);
+      const Load load = best_load(racer.connect, racer.counts, options_);
+      contenders.emplace_back(racer.figure, [&, load] {
+        return sustained(racer.connect, load, options_.seconds / 15);
       });
     }
     take_turns(contenders, &Throughput::per_second);

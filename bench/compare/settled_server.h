@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -39,7 +40,7 @@ class SettledServer {
   std::string owner_key_;
   std::string agent_key_;
   std::vector<std::string> hashes_{key_count};
-  std::uint64_t writes_ = 0;
+  std::atomic<std::uint64_t> writes_ = 0;
   std::optional<Process> process_;
 };
 

@@ -61,10 +61,21 @@ class RandomPool {
 Hash sha256(std::initializer_list<std::string_view> pieces) {
   SHA256_CTX context;
   SHA256_Init(&context);
-  for (const std::string_view piece : pieces) SHA256_Update(&context, piece.data(), piece.size());
-  Hash digest;
-  SHA256_Final(writable_bytes(digest), &context);
-  return digest;
+  // Short pieces are gathered, since each update that begins mid-block costs a call of its own.
+  std::array<char, 512> gathered;
+  std::size_t size = 0;
+  for (const std::string_view piece : pieces) {
+    if (piece.size() <= gathered.size() - size) {
+      size += piece.copy(gathered.data() + size, piece.size());
+    } else {
+      SHA256_Update(&context, gathered.data(), std::exchange(size, 0));
+      SHA256_Update(&context, piece.data(), piece.size());
+    }
+  }
+  SHA256_Update(&context, gathered.data(), size);
+  Hash hash;
+  SHA256_Final(writable_bytes(hash), &context);
+  return hash;
 }
 
 Hash hmac_sha256(std::string_view key, std::string_view message) {
