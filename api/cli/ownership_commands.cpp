@@ -1,12 +1,11 @@
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "api/capabilities/tenants.h"
 #include "api/cli/logging.h"
 #include "api/cli/operator_commands.h"
 #include "api/cli/terminal.h"
 #include "api/engine/engine.h"
+#include "ledger/log/key_file.h"
 
 // `init` and `recover`: the two commands that hand out an owner's key.
 namespace settled::api {
@@ -41,22 +40,14 @@ std::expected<json::Value, ExitStatus> decide_offline(
 
 Result<> make_private_folder(const fs::path& path) {
   std::error_code error;
-  fs::create_directories(path, error);
+  const bool is_new = fs::create_directories(path, error);
   if (!error && !fs::is_empty(path, error) && !error) {
     return fail("{} is not empty; init makes a new ledger, and never touches an existing one",
                 path.string());
   }
   if (!error) fs::permissions(path, fs::perms::owner_all, error);
   if (error) return fail("cannot make {}: {}", path.string(), error.message());
-  return {};
-}
-
-// RocksDB syncs what is inside its folders, but not the folders' own names.
-void sync_folder(const fs::path& path) {
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  ::fsync(descriptor);
-  ::close(descriptor);
+  return is_new ? ledger::sync_folder(path / "..") : Result<>();
 }
 
 void print_founding(const InitOptions& options, const json::Value& founded) {
@@ -98,8 +89,11 @@ ExitStatus run_init(const InitOptions& options) {
                                         return found_deployment(group, keys, founding);
                                       });
   if (!founded) return founded.error();
-  sync_folder(options.data);
-  sync_folder(options.data / "..");
+  // RocksDB syncs what is inside its folders, but not the folders' own names.
+  if (const Result<> synced = ledger::sync_folder(options.data); !synced) {
+    print_problem(synced.error().message);
+    return ExitStatus::unreachable;
+  }
   options.json ? print_json(*founded) : print_founding(options, *founded);
   return ExitStatus::done;
 }

@@ -52,24 +52,24 @@ Result<> write_new_key(const std::filesystem::path& path) {
   return {};
 }
 
-Result<> sync_key_folder(const std::filesystem::path& path) {
+Result<> fill_key_folder(const std::filesystem::path& folder,
+                         std::span<const std::string_view> names) {
+  for (const std::string_view name : names) {
+    SETTLED_TRY(write_new_key(folder / name));
+  }
+  SETTLED_TRY(sync_folder(folder));
+  return sync_folder(folder / "..");
+}
+
+}  // namespace
+
+Result<> sync_folder(const std::filesystem::path& path) {
   const KeyDescriptor folder(path, O_RDONLY | O_DIRECTORY);
   if (!folder.is_open() || ::fsync(folder.number()) != 0) {
     return key_io_failure("sync the folder", path);
   }
   return {};
 }
-
-Result<> fill_key_folder(const std::filesystem::path& folder,
-                         std::span<const std::string_view> names) {
-  for (const std::string_view name : names) {
-    SETTLED_TRY(write_new_key(folder / name));
-  }
-  SETTLED_TRY(sync_key_folder(folder));
-  return sync_key_folder(folder / "..");
-}
-
-}  // namespace
 
 PrivateKey::~PrivateKey() { OPENSSL_cleanse(bytes_.data(), bytes_.size()); }
 

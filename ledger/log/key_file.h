@@ -28,6 +28,9 @@ class PrivateKey {
   std::array<char, 32> bytes_{};
 };
 
+// Makes the names in a folder durable.
+[[nodiscard]] Result<> sync_folder(const std::filesystem::path& path);
+
 // Makes `folder` (0700) with a new key (0600) under each name, all synced. Its parent must exist
 // and it must not. A failure leaves nothing behind.
 [[nodiscard]] Result<> create_key_files(const std::filesystem::path& folder,
