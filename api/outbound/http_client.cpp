@@ -3,10 +3,12 @@
 #include <arpa/inet.h>
 #include <curl/curl.h>
 #include <fmt/core.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstddef>
 #include <optional>
 #include <utility>
 
@@ -88,6 +90,41 @@ std::size_t deliver_piece(const char* bytes, std::size_t /*one*/, std::size_t si
   auto& delivery = *static_cast<BodyDelivery*>(context);
   if (!delivery.head) delivery.head = head_of(delivery.transfer);
   return (*delivery.sink)(*delivery.head, {bytes, size}) ? size : CURL_WRITEFUNC_ERROR;
+}
+
+// Checks the very addresses that are connected to, so no DNS answer can change after the check.
+struct AddressGate {
+  const OutboundRequest* request;
+  bool refused_some = false;
+  bool passed_some = false;
+};
+
+// Empty for a family other than IPv4 and IPv6.
+std::string_view raw_ip_of(const curl_sockaddr& peer) {
+  const char* bytes = reinterpret_cast<const char*>(&peer.addr);
+  if (peer.family == AF_INET) return {bytes + offsetof(sockaddr_in, sin_addr), sizeof(in_addr)};
+  if (peer.family == AF_INET6) return {bytes + offsetof(sockaddr_in6, sin6_addr), sizeof(in6_addr)};
+  return {};
+}
+
+curl_socket_t open_permitted_socket(void* context, curlsocktype /*purpose*/, curl_sockaddr* peer) {
+  auto& gate = *static_cast<AddressGate*>(context);
+  const std::string_view ip = raw_ip_of(*peer);
+  if (ip.empty() || !gate.request->permits(ip)) {
+    gate.refused_some = true;
+    return CURL_SOCKET_BAD;
+  }
+  gate.passed_some = true;
+  return socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
+}
+
+// A proxy, or a connection that another request opened, would lead past the gate.
+void connect_through(CURL* transfer, AddressGate& gate) {
+  curl_easy_setopt(transfer, CURLOPT_OPENSOCKETFUNCTION, open_permitted_socket);
+  curl_easy_setopt(transfer, CURLOPT_OPENSOCKETDATA, &gate);
+  curl_easy_setopt(transfer, CURLOPT_PROXY, "");
+  curl_easy_setopt(transfer, CURLOPT_FRESH_CONNECT, 1L);
+  curl_easy_setopt(transfer, CURLOPT_FORBID_REUSE, 1L);
 }
 
 void describe_request(CURL* transfer, const OutboundRequest& request) {
@@ -185,9 +222,15 @@ std::expected<ResponseHead, OutboundError> HttpClient::stream(const OutboundRequ
   curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, deliver_piece);
   curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &delivery);
   if (names_loopback(url->get())) curl_easy_setopt(transfer, CURLOPT_PROXY, "");
+  AddressGate gate{.request = &request};
+  if (request.permits) connect_through(transfer, gate);
 
   const CURLcode outcome = run_transfer(pool_->multi, transfer, stop);
   if (outcome == CURLE_OK) return head_of(transfer);
+  if (gate.refused_some && !gate.passed_some) {
+    return std::unexpected(
+        OutboundError{.message = "the host's address is barred", .barred = true});
+  }
   long bytes_sent = 0;
   curl_easy_getinfo(transfer, CURLINFO_REQUEST_SIZE, &bytes_sent);
   return std::unexpected(

@@ -25,6 +25,10 @@ struct OutboundRequest {
   std::chrono::milliseconds connect_timeout = std::chrono::seconds(10);
   std::chrono::milliseconds timeout = std::chrono::minutes(2);  // Of the whole exchange; 0 is none.
   std::size_t max_response_bytes = std::size_t{256} << 20U;     // Bounds send(), not stream().
+
+  // If set, it is asked about each address (4 or 16 bytes) just before that is connected to. The
+  // request then uses no proxy, and a connection of its own.
+  std::function<bool(std::string_view raw_ip)> permits;
 };
 
 struct ResponseHead {
@@ -40,6 +44,7 @@ struct OutboundResponse {
 struct OutboundError {
   std::string message;
   bool request_sent = false;  // If so, the server may have acted on it.
+  bool barred = false;        // `permits` refused every address of the host.
 };
 
 // Speaks http and https only, follows no redirects, and keeps its connections between requests.

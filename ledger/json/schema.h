@@ -44,8 +44,9 @@ class Schema {
   static std::expected<Schema, std::vector<Issue>> compile(const Value& schema,
                                                            Lengths lengths = Lengths::code_points);
 
-  // Gives each absent property its `default`, at every depth. Returns an issue if that would pass
-  // a limit on work, size or depth; `value` is then partly filled and must be refused.
+  // Gives each absent property its `default` and trims each string under `x-trim`, at every depth.
+  // Returns an issue if that would pass a limit on work, size or depth; `value` is then partly
+  // filled and must be refused.
   std::optional<Issue> fill_defaults(Value& value) const;
 
   // Reports every issue, up to `max_issues`. A value that takes too much work to check gets a

@@ -1,9 +1,11 @@
-// Fills in defaults. Each value is visited once, with all the subschemas that apply to it, so the
-// order of `allOf` cannot hide a default that one branch has inside another branch's default.
+// Fills in defaults and trims strings. Each value is visited once, with all the subschemas that
+// apply to it, so the order of `allOf` cannot hide a default that one branch has inside another
+// branch's default.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <utility>
 
@@ -15,6 +17,27 @@ namespace {
 
 // As much as the largest config: a value that is stopped here could not have been stored anyway.
 constexpr std::size_t max_added_bytes = std::size_t{1} << 20;
+
+// ECMAScript's WhiteSpace and LineTerminator, in UTF-8.
+constexpr auto trimmed_characters = std::to_array<std::string_view>(
+    {" ",      "\t",     "\n",     "\v",     "\f",     "\r",     "\u00A0", "\u1680", "\u2000",
+     "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006", "\u2007", "\u2008", "\u2009",
+     "\u200A", "\u2028", "\u2029", "\u202F", "\u205F", "\u3000", "\uFEFF"});
+
+void trim_string(boost::json::string& text) {
+  std::string_view kept = text;
+  const auto drop_from_ends = [&kept](std::string_view space) {
+    const std::size_t size = kept.size();
+    if (kept.starts_with(space)) kept.remove_prefix(space.size());
+    if (kept.ends_with(space)) kept.remove_suffix(space.size());
+    return kept.size() < size;
+  };
+  while (std::ranges::any_of(trimmed_characters, drop_from_ends)) {
+  }
+  if (kept.size() < text.size()) text = std::string(kept);
+}
+
+bool can_be_filled(const Value& value) { return value.is_structured() || value.is_string(); }
 
 class DefaultFiller {
  public:
@@ -39,7 +62,7 @@ class DefaultFiller {
 
   // Adds `node`, and all it always brings along, to the set that begins at `first`.
   void add(const Node& node, std::size_t first) {
-    if (!budget_.spend(1 + (applying_.size() - first) / 16) || !node.reaches_defaults) return;
+    if (!budget_.spend(1 + (applying_.size() - first) / 16) || !node.reaches_fills) return;
     if (std::ranges::count(std::span(applying_).subspan(first), &node) > 0) return;
     applying_.push_back(&node);
     for (const Node* part : node.all_of) add(*part, first);
@@ -50,13 +73,17 @@ class DefaultFiller {
     if (first == applying_.size()) return;
     if (value.is_object()) fill_object(value.get_object(), first, depth);
     if (value.is_array()) fill_array(value.get_array(), first, depth);
+    if (value.is_string() &&
+        std::ranges::any_of(std::span(applying_).subspan(first), &Node::trim)) {
+      trim_string(value.get_string());
+    }
     applying_.resize(first);
   }
 
   void fill_array(Array& array, std::size_t first, std::size_t depth) {
     const std::size_t end = applying_.size();
     for (std::size_t index = 0; index < array.size() && !stopped(); ++index) {
-      if (!array[index].is_structured()) continue;
+      if (!can_be_filled(array[index])) continue;
       budget_.spend(end - first);
       for (std::size_t each = first; each < end; ++each) {
         if (const Node* item = applying_[each]->item(index)) add(*item, end);
@@ -70,7 +97,7 @@ class DefaultFiller {
     for (std::size_t each = first; each < end; ++each) add_absent(object, *applying_[each], depth);
     for (auto& entry : object) {
       if (stopped()) return;
-      if (!entry.value().is_structured()) continue;
+      if (!can_be_filled(entry.value())) continue;
       for (std::size_t each = first; each < end; ++each) {
         for_member_schemas(*applying_[each], entry.key(), budget_,
                            [&](const Node& property) { add(property, end); });
@@ -107,7 +134,7 @@ class DefaultFiller {
 }  // namespace
 
 std::optional<Issue> fill_defaults(const Node& node, Value& value, Budget& budget) {
-  if (!node.reaches_defaults) return std::nullopt;
+  if (!node.reaches_fills) return std::nullopt;
   return DefaultFiller(budget).run(node, value);
 }
 

@@ -7,6 +7,9 @@
 #include <chrono>
 #include <string>
 
+#include "ledger/json/ecmascript_regex.h"
+#include "ledger/json/web_address.h"
+
 namespace settled::json::schema {
 namespace {
 
@@ -61,6 +64,11 @@ bool is_uri(std::string_view text) {
          is_ipv6(text.substr(bracket + 1, text.find(']') - bracket - 1));
 }
 
+bool is_endpoint(std::string_view text) {
+  const std::optional<WebAddress> address = WebAddress::parse(text);
+  return address && (address->is_https || address->reach != Reach::internet) && is_uri(text);
+}
+
 bool is_uuid(std::string_view text) {
   static const RE2 shape("[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}");
   return whole_match(text, shape);
@@ -101,9 +109,12 @@ constexpr std::array known_formats{
     Format{"date", "a date such as 2026-01-31", is_date},
     Format{"date-time", "an RFC 3339 time such as 2026-01-31T09:30:00Z", is_date_time},
     Format{"email", "an email address such as name@example.com", is_email},
+    Format{"endpoint", "an https URL, or an http URL of a private or loopback host", is_endpoint},
     Format{"hostname", "a host name such as db.example.com", is_hostname},
     Format{"ipv4", "an IPv4 address such as 192.0.2.1", is_ipv4},
     Format{"ipv6", "an IPv6 address such as 2001:db8::1", is_ipv6},
+    Format{"regex", "an ECMAScript regular expression without nested repetition such as (a+)+",
+           is_tame_regex},
     Format{"uri", "a URI with a scheme, such as https://example.com/path", is_uri},
     Format{"uuid", "a UUID: hex digits in groups of 8-4-4-4-12", is_uuid},
 };

@@ -127,11 +127,13 @@ struct Node {
   const Value* default_value = nullptr;
   std::string_view referenced_kind;
   std::optional<bool> secret;
+  bool trim = false;
+  std::string_view rule;  // If not empty, the message of every issue from this subschema.
 
   // Set by link_graph().
   const Node* default_source = nullptr;  // This node or one of `all_of`, if any has a default.
   std::size_t default_bytes = 0;         // Of `default_value` as JSON.
-  bool reaches_defaults = false;
+  bool reaches_fills = false;            // A property with a default, or a string to trim.
   bool reaches_marks = false;
 
   bool is_false() const { return types == 0; }

@@ -335,6 +335,12 @@ class KeywordReader {
     }
   }
 
+  void read_rule(const Use& use) {
+    if (expect(use.value.is_string() && !use.value.get_string().empty(), use.place, "a sentence")) {
+      use.node.rule = use.value.get_string();
+    }
+  }
+
   void read_text_annotation(const Use& use) {
     expect(use.value.is_string(), use.place, "a string");
   }
@@ -407,7 +413,9 @@ std::span<const KeywordReader::Keyword> KeywordReader::keywords() {
 
       {"x-format", &R::read_format},
       {"x-ref", &R::read_referenced_kind},
+      {"x-rule", &R::read_rule},
       {"x-secret", &R::read_flag<&Node::secret>},
+      {"x-trim", &R::read_flag<&Node::trim>},
   });
   return table;
 }

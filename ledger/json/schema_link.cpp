@@ -106,14 +106,15 @@ void summarise_nodes(Graph& graph) {
   std::set<std::string_view> kinds;
   for (Node& node : graph.nodes) {
     node.default_source = find_default_source(node, sources);
-    node.reaches_defaults = std::ranges::any_of(node.properties, [&](const NamedNode& property) {
-      return find_default_source(*property.node, sources) != nullptr;
-    });
+    node.reaches_fills =
+        node.trim || std::ranges::any_of(node.properties, [&](const NamedNode& property) {
+          return find_default_source(*property.node, sources) != nullptr;
+        });
     if (node.default_value != nullptr) node.default_bytes = compact(*node.default_value).size();
     node.reaches_marks = node.secret.has_value() || !node.referenced_kind.empty();
     if (!node.referenced_kind.empty()) kinds.insert(node.referenced_kind);
   }
-  spread_to_users(graph, &Node::reaches_defaults);
+  spread_to_users(graph, &Node::reaches_fills);
   spread_to_users(graph, &Node::reaches_marks);
   graph.referenced_kinds = {kinds.begin(), kinds.end()};
 }

@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::size_t max_nested_subschemas = 1024;
 constexpr std::size_t max_explained_alternatives = 8;
+constexpr std::size_t max_rule_bytes = 400;
 
 enum class Purpose : std::uint8_t {
   report,   // Every issue and every mark.
@@ -55,7 +56,11 @@ class Validator {
 
   template <typename Message>
   void fail(const Place* place, std::string_view code, const Message& message) {
-    if (wants_issue()) add_issue(place, code, message());
+    if (wants_issue() && rule_.empty()) {
+      add_issue(place, code, message());
+    } else if (wants_issue()) {
+      add_issue(place, "custom", clipped(rule_, max_rule_bytes));
+    }
     failed_ = true;
   }
 
@@ -114,6 +119,8 @@ class Validator {
     if (stopped() || !budget_.spend(nesting_ < max_nested_subschemas ? 1 : Budget::max_steps))
       return;
     ++nesting_;
+    const std::string_view outer_rule = rule_;
+    if (!node.rule.empty()) rule_ = node.rule;
     if (node.secret) mark(*node.secret ? Mark::Type::secret : Mark::Type::not_secret, place);
     if (!node.referenced_kind.empty() && value.is_string()) {
       mark(Mark::Type::reference, place, node.referenced_kind, value.get_string());
@@ -125,6 +132,7 @@ class Validator {
       if (value.is_object()) check_object(node, value, place);
     }
     check_combinations(node, value, place);
+    rule_ = outer_rule;
     --nesting_;
   }
 
@@ -341,6 +349,7 @@ class Validator {
   Purpose purpose_ = Purpose::report;
   bool failed_ = false;
   std::size_t nesting_ = 0;
+  std::string_view rule_;  // The innermost `x-rule` around the subschema being checked.
   Validation result_;
 };
 

@@ -56,6 +56,28 @@ TEST(SchemaDefaults, IgnoreConditionalBranches) {
             "{}");
 }
 
+TEST(SchemaTrim, ReachesMembersItemsReferencesAndDefaults) {
+  EXPECT_EQ(filled(R"({"$defs": {"name": {"x-trim": true}}, "properties": {
+                       "a": {"$ref": "#/$defs/name"}, "b": {"items": {"x-trim": true}},
+                       "c": {"x-trim": false}, "d": {"x-trim": true, "default": " d "},
+                       "e": {"x-trim": true}}})",
+                   R"({"a": " a  a ", "b": ["  ", 1, "b\n"], "c": " c", "e": [" e"], "f": " f"})"),
+            R"({"a":"a  a","b":["",1,"b"],"c":" c","d":"d","e":[" e"],"f":" f"})");
+}
+
+TEST(SchemaTrim, RemovesWhatEcmaScriptCallsWhitespace) {
+  constexpr std::string_view schema = R"({"x-trim": true})";
+  EXPECT_EQ(filled(schema, R"("\ufeff\u00a0\t\u000b\u2003à\u2028\u3000\r\n\f")"), R"("à")");
+  EXPECT_EQ(filled(schema, R"(" \u200ba\u0085 ")"), "\"\u200Ba\xC2\x85\"");
+}
+
+TEST(SchemaTrim, ComesBeforeLengths) {
+  const Schema schema = compiled(R"({"items": {"x-trim": true, "minLength": 1, "maxLength": 2}})");
+  Value value = parse_trusted(R"([" ab ", " ", " abc"])");
+  ASSERT_FALSE(schema.fill_defaults(value));
+  EXPECT_EQ(summaries(schema.validate(value, 9).issues), (Strings{"too_small /1", "too_big /2"}));
+}
+
 TEST(SchemaDefaults, VisitASharedSubschemaOnce) {
   const std::string doubling = chained_schema(R"({"allOf": [{NEXT}, {NEXT}]})", 30,
                                               R"({"properties": {"a": {"default": 1}}})");

@@ -102,6 +102,12 @@ TEST(SchemaStrings, FormatsAreEnforced) {
     "date-time": {"good": ["2024-08-09T08:09:00.5+02:00", "1998-12-31t15:59:60-08:00", "1998-12-31T23:59:60Z"],
                   "bad": ["2024-01-01", "2024-01-01T24:00:00Z", "2024-01-01T10:00:00", "1998-12-31T22:59:60Z", "x"]},
     "email": {"good": ["a.b+c@example.com"], "bad": ["a", "@example.com", "a..b@example.com", "a@b@c", "a@-b"]},
+    "endpoint": {"good": ["https://example.com", "HTTPS://Example.com.:8443/v1?a#b", "https://user@example.com",
+                          "http://localhost:11434", "http://10.0.0.1/", "http://[::1]", "http://0x7f.1", "http://ollama",
+                          "http://llm.internal", "http://169.254.169.254"],
+                 "bad": ["http://example.com", "http://8.8.8.8", "http://localhost@example.com", "http://localhost.example.com",
+                         "ftp://localhost", "https://", "https:example.com", "https://a:65536", "https://a/b c",
+                         "https://a\\@b", "https://1.2.3.4.5", "https://%61.com", "https://a..b", ""]},
     "hostname": {"good": ["localhost", "a-1.example.com"], "bad": ["", "a_b", "a.", "-a", "a..b"]},
     "ipv4": {"good": ["192.0.2.1"], "bad": ["192.0.2", "256.0.0.1", "01.0.0.1", "192.0.2.1\u0000"]},
     "ipv6": {"good": ["::1", "::ffff:192.0.2.1"], "bad": ["1::2::3", "fe80::1%eth0", "192.0.2.1"]},
@@ -117,6 +123,14 @@ TEST(SchemaStrings, FormatsAreEnforced) {
       EXPECT_EQ(summaries(schema.validate(bad, 1).issues), Strings{"invalid_format "}) << bad;
     }
   }
+}
+
+TEST(SchemaRules, RewordOnlyTheirOwnIssues) {
+  const Validation validation = validated(R"({"allOf": [
+    {"x-rule": "Give both", "dependentRequired": {"a": ["b"]}}, {"required": ["c"]}]})",
+                                          R"({"a": 1})");
+  ASSERT_EQ(summaries(validation.issues), (Strings{"custom /b", "invalid_type /c"}));
+  EXPECT_EQ(validation.issues[0].message, "Give both");
 }
 
 TEST(SchemaMarks, AreCollectedOnceAndPastTheLastIssue) {
