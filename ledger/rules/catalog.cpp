@@ -40,7 +40,11 @@ const BuiltInKinds& built_in_kinds(Catalog catalog) {
   constexpr std::string_view platform =
 #include "ledger/catalog/platform.json.inc"
       ;
-  static const std::array catalogs{load_catalogs({core}), load_catalogs({core, platform})};
+  constexpr std::string_view governance =
+#include "ledger/catalog/governance.json.inc"
+      ;
+  static const std::array catalogs{load_catalogs({core}),
+                                   load_catalogs({core, platform, governance})};
   return catalogs.at(std::to_underlying(catalog));
 }
 

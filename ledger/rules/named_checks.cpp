@@ -13,6 +13,7 @@ const NamedCheck* find_named_check(std::string_view name) {
       NamedCheck{"membership", check_owner_change, check_membership},
       NamedCheck{"branding-images", check_branding_images},
       NamedCheck{"approval-rules", check_approval_rules},
+      NamedCheck{"moderation-template", check_moderation_template},
   };
   if (name.empty()) return nullptr;
   const auto* found = std::ranges::find(checks, name, &NamedCheck::name);

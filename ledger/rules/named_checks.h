@@ -35,6 +35,9 @@ void check_membership(const Batch& batch, std::span<PlannedChange* const> change
 
 // platform_checks.cpp
 Decision<> check_branding_images(const Batch& batch, PlannedChange& change);
+
+// policy_checks.cpp
 Decision<> check_approval_rules(const Batch& batch, PlannedChange& change);
+Decision<> check_moderation_template(const Batch& batch, PlannedChange& change);
 
 }  // namespace settled::rules
