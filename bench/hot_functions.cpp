@@ -85,7 +85,7 @@ void plan_one_change(benchmark::State& state) {
   for ([[maybe_unused]] auto _ : state) {
     std::vector<rules::ChangeRequest> requests;
     requests.push_back({.kind = "service", .id = service_id(1), .config = config});
-    SETTLED_CHECK(rules::plan(stored, caller, std::move(requests)).ok());
+    SETTLED_CHECK(rules::plan(stored, caller, std::move(requests), {}).ok());
   }
 }
 

@@ -4,6 +4,7 @@
 #include "projections/history.h"
 #include "projections/idempotency.h"
 #include "projections/profile.h"
+#include "projections/projects.h"
 #include "projections/settings.h"
 
 namespace settled::projections {
@@ -11,6 +12,7 @@ namespace settled::projections {
 void fold(const ledger::Event& event, RowWriter& rows) {
   fold_profile(event, rows);
   fold_settings(event, rows);
+  fold_projects(event, rows);
   fold_credentials(event, rows);
   fold_idempotency(event, rows);
   fold_history(event, rows);

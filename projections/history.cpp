@@ -14,7 +14,8 @@ void fold_history(const ledger::Event& event, RowWriter& rows) {
   };
   post(Table::type, name_of(event.type));
   post(Table::via, name_of(event.via));
-  post(Table::outcome, outcome_of(event));
+  if (event.type != EventType::intent) post(Table::outcome, outcome_of(event));
+  if (event.cause != 0) post(Table::cause, std::to_string(event.cause));
   post(Table::risk, name_of(event.risk()));
   if (!event.actor.foreign_tenant) {
     post(Table::actor, event.actor.member);
@@ -24,6 +25,10 @@ void fold_history(const ledger::Event& event, RowWriter& rows) {
     post(Table::kind, rules::kind_of(change.key));
     if (!change.alters()) post(Table::mentions, change.key);  // The rest are under `revisions`.
   }
+}
+
+Seq outcome_event(const View& view, Seq intent) {
+  return view.latest(Table::cause, std::to_string(intent), view.seq());
 }
 
 Seq latest_match(const View& view, const Filter& filter, Seq at) {

@@ -21,6 +21,18 @@ void fold_profile(const ledger::Event& event, RowWriter& rows) {
   rows.put(RowKey(event.tenant, Table::profile), std::move(row));
 }
 
+std::optional<TenantId> find_tenant(const rules::State& system, std::string_view name) {
+  std::optional<TenantId> found;
+  system.each(tenant_kind, [&](std::string_view key, const rules::Resource& resource) {
+    const json::Value profile = json::parse_trusted(resource.config);
+    if (name.empty() ? json::flag(profile, "runsDeployment")
+                     : json::text(profile, "name") == name) {
+      found = std::stoul(std::string(rules::id_of(key)), nullptr, 16);
+    }
+  });
+  return found;
+}
+
 std::shared_ptr<const Profile> read_profile(const Row& row) {
   if (!row) return std::make_shared<const Profile>();
   static thread_local Memo<Profile> parsed;

@@ -21,6 +21,12 @@ struct Profile {
 
 void fold_profile(const ledger::Event& event, RowWriter& rows);
 
+// In the system tenant: `tenant/<id in hex>`, with the tenant's profile as its config.
+inline constexpr std::string_view tenant_kind = "tenant";
+
+// An empty name finds the tenant that runs the deployment.
+std::optional<TenantId> find_tenant(const rules::State& system, std::string_view name);
+
 // An empty profile for no row.
 std::shared_ptr<const Profile> read_profile(const Row& row);
 

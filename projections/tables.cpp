@@ -17,6 +17,8 @@ std::string describe_row(std::string_view key) {
       return fmt::format("the setting {} of tenant {:08x}", rest, tenant);
     case Table::credential:
       return fmt::format("a key's digest of tenant {:08x}", tenant);
+    case Table::project_rank:
+      return fmt::format("the rank of the project {} of tenant {:08x}", rest, tenant);
     case Table::idempotency:
       return fmt::format("an idempotency record of tenant {:08x}", tenant);
     default:

@@ -17,6 +17,7 @@ enum class Table : char {
   setting = 's',
   credential = 'c',
   idempotency = 'i',
+  project_rank = 'n',
   // Index terms.
   revisions = 'R',  // The events that altered a key.
   mentions = 'M',   // Those that named it and left it as it was.
@@ -26,6 +27,7 @@ enum class Table : char {
   via = 'V',
   outcome = 'O',
   risk = 'X',
+  cause = 'C',
 };
 
 // A row key or an index term. Each starts with its tenant, so no read can stray into another's.

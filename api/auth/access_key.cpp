@@ -20,16 +20,14 @@ constexpr std::size_t key_random_bytes = 24;
 
 Grant Grant::from_config(std::string_view config) {
   const json::Value stored = json::parse_trusted(config);
-  Grant grant{.credential_class = named_or(json::text(stored, "class"), CredentialClass::agent),
-              .name = std::string(json::text(stored, "name")),
-              .member = std::string(json::text(stored, "member")),
-              .issued_by = std::string(json::text(stored, "issuedBy")),
-              .scopes = Scopes::from_json(json::items(stored, "scopes")),
-              .expires = rules::parse_time(json::text(stored, "expires"), rules::DayEdge::end)};
-  for (const json::Value& prefix : json::items(stored, "prefixes")) {
-    grant.prefixes.emplace_back(prefix.as_string());
-  }
-  return grant;
+  return {.credential_class = named_or(json::text(stored, "class"), CredentialClass::agent),
+          .name = std::string(json::text(stored, "name")),
+          .member = std::string(json::text(stored, "member")),
+          .issued_by = std::string(json::text(stored, "issuedBy")),
+          .scopes = Scopes::from_json(json::items(stored, "scopes")),
+          .prefixes = json::texts(stored, "prefixes"),
+          .reveals = json::texts(stored, "reveal"),
+          .expires = rules::parse_time(json::text(stored, "expires"), rules::DayEdge::end)};
 }
 
 json::Value Grant::to_config() const {
@@ -39,6 +37,7 @@ json::Value Grant::to_config() const {
                       {"scopes", scopes.to_json()}};
   if (!issued_by.empty()) config["issuedBy"] = issued_by;
   if (!prefixes.empty()) config["prefixes"] = json::Array(prefixes.begin(), prefixes.end());
+  if (!reveals.empty()) config["reveal"] = json::Array(reveals.begin(), reveals.end());
   if (expires) config["expires"] = rules::format_time(*expires);
   return config;
 }

@@ -19,6 +19,7 @@ struct Grant {
   std::string issued_by;  // A member; empty for the operator.
   Scopes scopes;
   std::vector<std::string> prefixes;
+  std::vector<std::string> reveals;  // Prefixes of the keys whose secrets it may see.
   std::optional<Micros> expires;
 
   static Grant from_config(std::string_view config);

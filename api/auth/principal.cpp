@@ -30,15 +30,18 @@ rules::Decision<Principal> authenticate(const projections::View& view, const Pre
                                           "This key's member is disabled.",
                                           "Ask an admin to give the member a role again."});
   }
-  return Principal{.key = key,
-                   .caller = {.member = grant->member,
-                              .credential = std::string(rules::id_of(*resource_key)),
-                              .role = role,
-                              .credential_class = via == Channel::mcp ? CredentialClass::agent
-                                                                      : grant->credential_class,
-                              .prefixes = grant->prefixes},
-                   .scopes = grant->scopes,
-                   .expires = grant->expires};
+  return Principal{
+      .key = key,
+      .caller = {.member = grant->member,
+                 .credential = std::string(rules::id_of(*resource_key)),
+                 .role = role,
+                 .credential_class =
+                     via == Channel::mcp ? CredentialClass::agent : grant->credential_class,
+                 .prefixes = grant->prefixes,
+                 .has_personal_key = grant->credential_class == CredentialClass::person},
+      .scopes = grant->scopes,
+      .reveals = grant->reveals,
+      .expires = grant->expires};
 }
 
 rules::Refusal missing_key() {

@@ -14,10 +14,11 @@ struct Principal {
   PresentedKey key;
   rules::Caller caller;
   Scopes scopes;
+  std::vector<std::string> reveals;
   std::optional<Micros> expires;
 
   TenantId tenant() const { return key.tenant; }
-  bool is_agent() const { return caller.credential_class == CredentialClass::agent; }
+  bool is_agent() const { return caller.is_agent(); }
 };
 
 // Who holds this key, with the role that they have in `view`. Over MCP, everyone is an agent.

@@ -63,7 +63,7 @@ Answer refuse(const rules::Refusal& refusal, const Trace& trace,
 
 rules::Refusal invalid_arguments(std::vector<json::Issue> issues) {
   constexpr std::size_t max_listed = 50;
-  for (json::Issue& issue : issues) issue.path = json::dotted(issue.path);
+  for (json::Issue& issue : issues) issue.path = json::dotted(rules::without_secret(issue.path));
   std::ranges::sort(issues, {},
                     [](const json::Issue& issue) { return std::tie(issue.path, issue.code); });
   issues.resize(std::min(issues.size(), max_listed));

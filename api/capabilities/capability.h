@@ -11,12 +11,14 @@
 #include "api/capabilities/answer.h"
 #include "api/engine/group.h"
 #include "ledger/log/keyring.h"
+#include "ledger/rules/operator_rules.h"
 
 namespace settled::api {
 
 // One call whose key, scope, budget and argument schema have been checked.
 struct Call {
   const ledger::Keyring& keys;
+  const rules::OperatorRules& operator_rules;
   Principal principal;
   Trace trace;
   json::Value arguments;
@@ -24,6 +26,14 @@ struct Call {
   const rules::Caller& caller() const { return principal.caller; }
   std::string_view text(std::string_view name) const { return json::text(arguments, name); }
 };
+
+class Turn;
+
+// The part of a change that runs in the commit loop.
+using Decide = std::move_only_function<rules::Decision<Answer>(Turn&)>;
+
+// Work outside the loop, which may wait on a network, and what to decide once it is done.
+using Errand = std::move_only_function<Decide()>;
 
 // A change's turn in the commit loop. `call` has been authenticated again against `view`.
 class Turn {
@@ -42,6 +52,9 @@ class Turn {
   const Call& call;
   const projections::View& view;
 
+  // If set, it runs once this turn's events are durable, and the next turn's answer is the call's.
+  Errand errand;
+
  private:
   Group& group_;
 };
@@ -50,10 +63,10 @@ class Turn {
 using ReadHandler = rules::Decision<std::string> (*)(const Call&, const projections::View&);
 
 // A change first does all that it can outside the commit loop, and returns the rest.
-using Decide = std::move_only_function<rules::Decision<Answer>(Turn&)>;
+
 using ChangeHandler = rules::Decision<Decide> (*)(Call&, const projections::View&);
 
-enum class Callers : std::uint8_t { anyone, people };
+enum class Callers : std::uint8_t { anyone, no_agents, people };
 
 struct Capability {
   std::string_view name;

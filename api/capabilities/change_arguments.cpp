@@ -9,6 +9,7 @@
 #include "api/capabilities/wire.h"
 #include "ledger/json/pointer.h"
 #include "ledger/rules/catalog.h"
+#include "ledger/rules/ids.h"
 
 namespace settled::api {
 namespace {
@@ -62,6 +63,11 @@ void check_change(const rules::State& state, const json::Array& changes, std::si
              ? "This kind takes no op. Its description says how it is changed."
              : fmt::format("This kind takes only: {}.",
                            fmt::join(kind->ops | std::views::transform(name_of<Op>), ", "))});
+  } else if (kind && op == Op::act && has("act") &&
+             !kind->acts.contains(json::text(change, "act"))) {
+    issues.push_back(
+        {at("act"), "act_unknown",
+         fmt::format("This kind's acts are: {}.", fmt::join(std::views::keys(kind->acts), ", "))});
   }
 }
 
@@ -88,13 +94,12 @@ rules::Decision<> check_changes(const Call& call, const rules::State& state) {
   return {};
 }
 
-rules::Decision<> check_expected(const Call& call) {
+rules::Decision<> check_expected(const Call& call, std::span<const rules::ChangeRequest> requests) {
   const json::Object& expected = call.arguments.at("expected").as_object();
   std::set<std::string, std::less<>> keys;
   std::vector<json::Issue> issues;
-  for (const json::Value& change : json::items(call.arguments, "changes")) {
-    const auto [key, added] =
-        keys.insert(rules::key_of(json::text(change, "kind"), json::text(change, "id")));
+  for (const rules::ChangeRequest& request : requests) {
+    const auto [key, added] = keys.insert(rules::key_of(request.kind, request.id));
     if (added && !expected.contains(*key)) {
       issues.push_back(
           {expected_pointer(*key), "missing",
@@ -111,36 +116,23 @@ rules::Decision<> check_expected(const Call& call) {
   return {};
 }
 
-std::vector<rules::ChangeRequest> take_changes(json::Value changes) {
+std::vector<rules::ChangeRequest> take_changes(json::Value changes, const rules::State& state) {
   std::vector<rules::ChangeRequest> requests;
   requests.reserve(changes.as_array().size());
   for (json::Value& change : changes.as_array()) {
-    json::Value* config = change.as_object().if_contains("config");
-    requests.push_back({.kind = std::string(json::text(change, "kind")),
-                        .id = std::string(json::text(change, "id")),
-                        .op = named_or(json::text(change, "op"), Op::set),
-                        .config = config != nullptr ? std::move(*config) : json::Value()});
+    const Op op = named_or(json::text(change, "op"), Op::set);
+    json::Value* body = change.as_object().if_contains(op == Op::act ? "args" : "config");
+    rules::ChangeRequest& request = requests.emplace_back(
+        rules::ChangeRequest{.kind = std::string(json::text(change, "kind")),
+                             .id = std::string(json::text(change, "id")),
+                             .op = op,
+                             .config = body != nullptr ? std::move(*body) : json::Object(),
+                             .act = std::string(json::text(change, "act"))});
+    const auto kind =
+        request.id.empty() && op == Op::set ? rules::find_kind(state, request.kind) : nullptr;
+    if (kind) request.id = rules::carried_id(*kind, request.config);
   }
   return requests;
-}
-
-rules::Decision<std::string> note_of(const Call& call) {
-  std::vector<rules::SecretPlace> places;
-  json::Writer note;
-  note.begin_object();
-  // The caller cannot mend its client's name, so one that looks like a secret is only left out.
-  if (!call.trace.client.empty() && !rules::secret_in_text(call.trace.client)) {
-    note.key("client").string(call.trace.client);
-  }
-  for (const std::string_view name : {"reason", "ticket"}) {
-    const std::string_view text = call.text(name);
-    if (text.empty()) continue;
-    if (const auto label = rules::secret_in_text(text))
-      places.push_back({std::string(name), std::string(*label)});
-    note.key(name).string(text);
-  }
-  if (!places.empty()) return std::unexpected(rules::secret_refused(places, "/"));
-  return note.size() == 1 ? std::string() : note.end_object().take();
 }
 
 }  // namespace settled::api

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <optional>
-#include <string>
+#include <span>
 #include <vector>
 
 #include "api/capabilities/capability.h"
@@ -12,11 +11,9 @@ namespace settled::api {
 
 rules::Decision<> check_changes(const Call& call, const rules::State& state);
 
-// These require checked changes.
-rules::Decision<> check_expected(const Call& call);
-std::vector<rules::ChangeRequest> take_changes(json::Value changes);
+// Requires checked changes. A config that names its own resource supplies a missing id.
+std::vector<rules::ChangeRequest> take_changes(json::Value changes, const rules::State& state);
 
-// The content of the note part: reason, ticket and client. Empty if the call has none of them.
-rules::Decision<std::string> note_of(const Call& call);
+rules::Decision<> check_expected(const Call& call, std::span<const rules::ChangeRequest> requests);
 
 }  // namespace settled::api

@@ -12,6 +12,14 @@ rules::Decision<std::string> get_settings(const Call& call, const projections::V
 rules::Decision<std::string> plan_settings(const Call& call, const projections::View& view);
 rules::Decision<Decide> apply_settings(Call& call, const projections::View& view);
 
+// secrets.cpp
+rules::Decision<Decide> set_secret(Call& call, const projections::View& view);
+rules::Decision<Decide> reveal_settings(Call& call, const projections::View& view);
+
+// images.cpp
+rules::Decision<Decide> upload_branding_image(Call& call, const projections::View& view);
+rules::Decision<std::string> get_branding_image(const Call& call, const projections::View& view);
+
 // docs.cpp
 rules::Decision<std::string> get_docs(const Call& call, const projections::View& view);
 

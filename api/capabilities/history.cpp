@@ -9,7 +9,9 @@
 #include "api/capabilities/point.h"
 #include "api/capabilities/visibility.h"
 #include "api/capabilities/wire.h"
+#include "ledger/rules/access.h"
 #include "ledger/rules/catalog.h"
+#include "ledger/rules/masks.h"
 #include "ledger/rules/members.h"
 #include "projections/settings.h"
 
@@ -132,10 +134,8 @@ class EventWriter {
         .key("time")
         .string(rules::format_time(event_.time));
     if (event_.clock != 0) out.key("clock").string(rules::format_time(event_.clock));
-    out.key("type")
-        .string(name_of(event_.type))
-        .key("outcome")
-        .string(projections::outcome_of(event_));
+    out.key("type").string(name_of(event_.type));
+    write_outcome(out);
     write_actor(out);
     out.key("via").string(name_of(event_.via));
     write_text_or_null(out, "requestId",
@@ -149,6 +149,27 @@ class EventWriter {
   }
 
  private:
+  void write_outcome(json::Writer& out) const {
+    if (event_.cause != 0) out.key("cause").number(event_.cause);
+    if (event_.type != EventType::intent) {
+      out.key("outcome").string(projections::outcome_of(event_));
+      return;
+    }
+    const Seq seq = projections::outcome_event(view_, event_.seq);
+    const auto outcome = seq == 0 ? nullptr : view_.record(seq);
+    out.key("outcome").string(outcome ? projections::outcome_of(outcome->event()) : "unknown");
+    if (outcome) out.key("outcomeSeq").number(seq);
+    out.key("intended").begin_array();
+    for (std::size_t i = 0; i < visible_.size(); ++i) {
+      if (!visible_[i]) continue;
+      const ledger::Change& change = event_.changes[i];
+      out.begin_object().key("key").string(change.key).key("op").string(name_of(change.action));
+      write_effects(out, change.effects, change.risk);
+      out.end_object();
+    }
+    out.end_array();
+  }
+
   void write_actor(json::Writer& out) const {
     const ledger::Actor& actor = event_.actor;
     if (actor.member.empty()) {
@@ -175,20 +196,27 @@ class EventWriter {
   }
 
   void write_applied(json::Writer& out) const {
-    const auto parsed = [](std::string_view config) {
-      return config.empty() ? nullptr : std::make_unique<json::Value>(json::parse_trusted(config));
-    };
+    const std::string_view body =
+        event_.type == EventType::outcome ? event_.content(PartType::body) : "";
+    const json::Value results = body.empty() ? json::Value() : json::parse_trusted(body);
     out.key("applied").begin_array();
     for (std::size_t i = 0; i < visible_.size(); ++i) {
       const ledger::Change& change = event_.changes[i];
       if (!visible_[i] || change.outcome != Outcome::applied) continue;
-      const auto before = parsed(
-          projections::read_revision(view_, change.key, change.alters() ? change.previous : 0)
-              .config);
-      const auto after = parsed(change.config == 0 ? "" : event_.content(change.config));
+      const auto shown = [&](const rules::Resource& revision) {
+        const rules::Resource masked = rules::as_shown(view_, change.key, revision);
+        return masked.exists() ? std::make_unique<json::Value>(json::parse_trusted(masked.config))
+                               : nullptr;
+      };
+      const auto before = shown(
+          projections::read_revision(view_, change.key, change.alters() ? change.previous : 0));
+      const auto after =
+          shown({event_.seq, change.config == 0 ? "" : event_.content(change.config)});
       out.begin_object().key("key").string(change.key).key("action").string(name_of(change.action));
       write_diff(out, rules::diff_configs(before.get(), after.get()));
       write_effects(out, change.effects, change.risk);
+      if (const json::Value* result = json::member(results, change.key))
+        out.key("result").value(*result);
       out.end_object();
     }
     out.end_array();
@@ -212,7 +240,8 @@ class EventWriter {
     out.key("skipped").begin_array();
     for (std::size_t i = 0; i < visible_.size(); ++i) {
       const bool is_failed = !failures.empty() && i == failures.front();
-      if (visible_[i] && !is_failed && event_.changes[i].outcome != Outcome::applied)
+      const Outcome outcome = event_.changes[i].outcome;
+      if (visible_[i] && !is_failed && (outcome == Outcome::failed || outcome == Outcome::skipped))
         write_entry(i, false);
     }
     out.end_array();

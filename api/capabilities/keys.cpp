@@ -2,6 +2,7 @@
 
 #include "api/capabilities/handlers.h"
 #include "api/capabilities/own_changes.h"
+#include "ledger/rules/access.h"
 #include "ledger/rules/catalog.h"
 #include "ledger/rules/members.h"
 #include "ledger/rules/time.h"
@@ -23,11 +24,15 @@ Decision<> check_manages_keys_of(const Turn& turn, std::string_view member) {
   if (member == caller.member && caller.writes_as(Role::member)) return {};
   if (caller.role == Role::auditor)
     return key_forbidden("An auditor changes nothing, keys included.", "Ask an admin.");
-  const Role needed = rules::role_of(turn.view, member) == Role::owner ? Role::owner : Role::admin;
+  const rules::Member holder = rules::find_member(turn.view, member).value_or(rules::Member());
+  const bool takes_an_owner =
+      holder.role == Role::owner ||
+      rules::is_deployment_editor(turn.view, turn.call.operator_rules, holder.email);
+  const Role needed = takes_an_owner ? Role::owner : Role::admin;
   if (caller.prefixes.empty() && caller.writes_as(needed)) return {};
-  return key_forbidden(
-      "You may not manage this member's keys.",
-      "It takes an admin, or for an owner's keys an owner, whose key has no prefixes.");
+  return key_forbidden("You may not manage this member's keys.",
+                       "It takes an admin, or for an owner's or a deployment editor's keys an "
+                       "owner, whose key has no prefixes.");
 }
 
 // The grant that the arguments ask for, which is never wider than the issuer's own.
@@ -38,12 +43,12 @@ Decision<Grant> grant_asked(const Call& call) {
               .member = issuer.caller.member,
               .issued_by = issuer.caller.member,
               .scopes = Scopes::from_json(json::items(call.arguments, "scopes")),
+              .prefixes = json::texts(call.arguments, "prefixes"),
+              .reveals = json::texts(call.arguments, "reveal"),
               .expires = issuer.expires};
   if (grant.scopes == Scopes())
     grant.scopes = Scopes::default_for(grant.credential_class).within(issuer.scopes);
-  for (const json::Value& prefix : json::items(call.arguments, "prefixes")) {
-    grant.prefixes.emplace_back(prefix.as_string());
-  }
+
   if (grant.prefixes.empty()) grant.prefixes = issuer.caller.prefixes;
   if (!call.text("expires").empty()) {
     grant.expires = rules::parse_time(call.text("expires"), rules::DayEdge::end);
@@ -55,9 +60,15 @@ Decision<Grant> grant_asked(const Call& call) {
     }
   }
 
+  if (!grant.reveals.empty() && grant.credential_class != CredentialClass::app) {
+    return invalid_argument("/reveal", "not_allowed",
+                            "Only a key of the class app may see secrets.");
+  }
+
   const auto reached = [&](const std::string& prefix) { return issuer.caller.reaches(prefix); };
   if (grant.scopes.within(issuer.scopes) != grant.scopes ||
       !std::ranges::all_of(grant.prefixes, reached) ||
+      !std::ranges::all_of(grant.reveals, reached) ||
       (issuer.expires && grant.expires > issuer.expires)) {
     return key_forbidden("A new key cannot do more, reach further or last longer than yours.",
                          "Narrow `scopes`, `prefixes` or `expires`, or leave them out.");
@@ -78,6 +89,10 @@ Decision<Decide> create_key(Call& call, const projections::View& /*view*/) {
       grant.member = rules::find_member_by_email(turn.view, email).value_or(rules::Member()).id;
     }
     SETTLED_TRY(check_manages_keys_of(turn, grant.member));
+    if (!grant.reveals.empty() && !turn.call.caller().writes_as(Role::admin)) {
+      return key_forbidden("Only an admin may let a key see secrets.",
+                           "Ask an admin for this key.");
+    }
     if (grant.member.empty()) {
       return std::unexpected(rules::Refusal{Category::not_found, "MEMBER_NOT_FOUND",
                                             "No member has this address.",

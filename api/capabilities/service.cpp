@@ -70,8 +70,11 @@ void drop_blank_options(json::Value& arguments, const json::Value& input_schema)
 
 class ChangeCommand final : public Command {
  public:
-  ChangeCommand(const Capability& capability, Call call, Decide decide, Reply reply)
-      : capability_(capability),
+  ChangeCommand(Engine& engine, Errands& errands, const Capability& capability, Call call,
+                Decide decide, Reply reply)
+      : engine_(engine),
+        errands_(errands),
+        capability_(capability),
         call_(std::move(call)),
         decide_(std::move(decide)),
         reply_(std::move(reply)) {}
@@ -79,10 +82,12 @@ class ChangeCommand final : public Command {
   void decide(Group& group) override {
     const View view = group.view(call_.principal.tenant());
     auto decision = guarded(view, call_.trace.request, [&] { return take_turn(group, view); });
+    if (!decision) errand_ = nullptr;
     answer_ = decision ? std::move(*decision) : refuse(decision.error(), call_.trace);
   }
 
   void finish(Durability durability) override {
+    if (durability == Durability::synced && errand_) return run_errand();
     if (durability == Durability::unknown) answer_ = refuse(outcome_unknown(), call_.trace);
     if (durability == Durability::not_decided) answer_ = refuse(storage_unavailable(), call_.trace);
     log_call(capability_, call_, answer_);
@@ -91,19 +96,41 @@ class ChangeCommand final : public Command {
 
  private:
   rules::Decision<Answer> take_turn(Group& group, const View& view) {
-    // The key may have been revoked, or the role changed, while this call waited.
+    // The key may have been revoked, or the role changed, while this call waited. What an errand
+    // has done is recorded even so, but nothing more is allowed.
     auto principal = authenticate(view, call_.principal.key, call_.trace.via, wall_time());
-    SETTLED_TRY(principal);
-    call_.principal = std::move(*principal);
+    if (!principal && !follows_errand_) return std::unexpected(std::move(principal.error()));
+    if (principal) {
+      call_.principal = std::move(*principal);
+    } else {
+      call_.principal.caller.role = Role::disabled;
+    }
     Turn turn(call_, view, group);
-    return decide_(turn);
+    auto answer = decide_(turn);
+    errand_ = std::move(turn.errand);
+    return answer;
   }
 
+  void run_errand() {
+    auto next = std::make_unique<ChangeCommand>(engine_, errands_, capability_, std::move(call_),
+                                                nullptr, std::move(reply_));
+    next->follows_errand_ = true;
+    errands_.post([command = std::move(next), errand = std::move(errand_)]() mutable {
+      command->decide_ = errand();
+      Engine& engine = command->engine_;
+      engine.submit(std::move(command));
+    });
+  }
+
+  Engine& engine_;
+  Errands& errands_;
   const Capability& capability_;
   Call call_;
   Decide decide_;
   Reply reply_;
   Answer answer_;
+  Errand errand_;
+  bool follows_errand_ = false;
 };
 
 }  // namespace
@@ -130,6 +157,13 @@ void log_refusal(const Trace& trace, std::string_view what, std::string_view cod
                code);
 }
 
+Service::~Service() {
+  // The commands that are waiting may yet start errands, and those submit commands again.
+  (void)engine_.run([](Group& /*none*/) {});
+  errands_.reset();
+  (void)engine_.run([](Group& /*none*/) {});
+}
+
 rules::Decision<Principal> Service::admit(std::string_view key, Channel via) const {
   if (key.empty()) return std::unexpected(missing_key());
   const auto presented = PresentedKey::parse(key);
@@ -151,6 +185,12 @@ rules::Decision<> Service::check(const Capability& capability, Call& call, const
         Refusal{Category::permission, "FORBIDDEN", "Only a person may call this.",
                 "Ask a person to call it with their own key, by `settled call`."});
   }
+  if (capability.callers == Callers::no_agents && call.principal.is_agent()) {
+    return std::unexpected(
+        Refusal{Category::permission, "FORBIDDEN",
+                "An agent may not call this, and over MCP every key is an agent's.",
+                "Ask a person to call it with their own key, by `settled call`."});
+  }
   if (!call.principal.scopes.has(capability.scope)) {
     return std::unexpected(insufficient_scope(capability.name, capability.scope));
   }
@@ -166,7 +206,8 @@ rules::Decision<> Service::check(const Capability& capability, Call& call, const
 void Service::call(const Capability& capability, Principal principal, Trace trace,
                    json::Value arguments, Reply reply) {
   const View view = engine_.view(principal.tenant());
-  Call call{engine_.keys(), std::move(principal), std::move(trace), std::move(arguments)};
+  Call call{engine_.keys(), operator_rules_, std::move(principal), std::move(trace),
+            std::move(arguments)};
   const auto finish = [&](Answer answer) {
     log_call(capability, call, answer);
     reply(std::move(answer));
@@ -182,7 +223,8 @@ void Service::call(const Capability& capability, Principal principal, Trace trac
   auto decide = guarded(view, call.trace.request,
                         [&] { return std::get<ChangeHandler>(capability.handler)(call, view); });
   if (!decide) return finish(refuse(decide.error(), call.trace));
-  engine_.submit(std::make_unique<ChangeCommand>(capability, std::move(call), std::move(*decide),
+  engine_.submit(std::make_unique<ChangeCommand>(engine_, errands_.value(), capability,
+                                                 std::move(call), std::move(*decide),
                                                  std::move(reply)));
 }
 

@@ -6,13 +6,18 @@
 #include "api/capabilities/capability.h"
 #include "api/capabilities/read_settings.h"
 #include "api/engine/engine.h"
+#include "api/engine/errands.h"
 
 namespace settled::api {
 
 // The way in for every transport. Safe to use from any thread.
 class Service {
  public:
-  explicit Service(Engine& engine) : engine_(engine) {}
+  explicit Service(Engine& engine, rules::OperatorRules operator_rules = {})
+      : engine_(engine), operator_rules_(std::move(operator_rules)) {}
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+  ~Service();  // Lets every call that has begun come to its outcome.
 
   // Who holds `key`. A transport asks before it reads a request's body.
   rules::Decision<Principal> admit(std::string_view key, Channel via) const;
@@ -34,7 +39,9 @@ class Service {
   rules::Decision<> check(const Capability& capability, Call& call, const projections::View& view);
 
   Engine& engine_;
+  rules::OperatorRules operator_rules_;
   Budget budget_;
+  std::optional<Errands> errands_{std::in_place};
 };
 
 rules::Refusal insufficient_scope(std::string_view tool, Scope needed);

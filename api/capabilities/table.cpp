@@ -10,16 +10,20 @@ namespace {
 
 // clang-format off
 constexpr std::array table{
-    Capability{"get_settings",   Scope::settings_read,  Callers::anyone, get_settings},
-    Capability{"plan_settings",  Scope::settings_read,  Callers::anyone, plan_settings},
-    Capability{"apply_settings", Scope::settings_write, Callers::anyone, apply_settings},
-    Capability{"get_docs",       Scope::settings_read,  Callers::anyone, get_docs},
-    Capability{"get_history",    Scope::audit_read,     Callers::anyone, get_history},
-    Capability{"get_checkpoint", Scope::audit_read,     Callers::anyone, get_checkpoint},
-    Capability{"get_proof",      Scope::audit_read,     Callers::anyone, get_proof},
-    Capability{"create_key",     Scope::admin,          Callers::people, create_key},
-    Capability{"revoke_key",     Scope::admin,          Callers::people, revoke_key},
-    Capability{"create_tenant",  Scope::admin,          Callers::people, create_tenant},
+    Capability{"get_settings",          Scope::settings_read,  Callers::anyone,    get_settings},
+    Capability{"plan_settings",         Scope::settings_read,  Callers::anyone,    plan_settings},
+    Capability{"apply_settings",        Scope::settings_write, Callers::anyone,    apply_settings},
+    Capability{"get_docs",              Scope::settings_read,  Callers::anyone,    get_docs},
+    Capability{"get_history",           Scope::audit_read,     Callers::anyone,    get_history},
+    Capability{"get_checkpoint",        Scope::audit_read,     Callers::anyone,    get_checkpoint},
+    Capability{"get_proof",             Scope::audit_read,     Callers::anyone,    get_proof},
+    Capability{"set_secret",            Scope::settings_write, Callers::no_agents, set_secret},
+    Capability{"reveal_settings",       Scope::settings_read,  Callers::no_agents, reveal_settings},
+    Capability{"upload_branding_image", Scope::settings_write, Callers::no_agents, upload_branding_image},
+    Capability{"get_branding_image",    Scope::settings_read,  Callers::no_agents, get_branding_image},
+    Capability{"create_key",            Scope::admin,          Callers::people,    create_key},
+    Capability{"revoke_key",            Scope::admin,          Callers::people,    revoke_key},
+    Capability{"create_tenant",         Scope::admin,          Callers::people,    create_tenant},
 };
 // clang-format on
 
@@ -30,7 +34,9 @@ static_assert(std::ranges::all_of(table, [](const Capability& row) {
 constexpr std::string_view shared_schemas =
 #include "api/capabilities/schemas/shared.json.inc"
     ;
-constexpr std::array<std::string_view, 3> contract_files{
+constexpr std::array<std::string_view, 4> contract_files{
+#include "api/capabilities/schemas/contents.json.inc"
+    ,
 #include "api/capabilities/schemas/settings.json.inc"
     ,
 #include "api/capabilities/schemas/audit.json.inc"

@@ -14,9 +14,6 @@ namespace {
 using rules::Category;
 using rules::Decision;
 
-// In the system tenant: `tenant/<id in hex>`, with the tenant's profile as its config.
-constexpr std::string_view tenant_kind = "tenant";
-
 class EmptyTenant final : public rules::State {
  public:
   explicit EmptyTenant(rules::Catalog catalog) : catalog_(catalog) {}
@@ -35,15 +32,8 @@ rules::Refusal unreadable(const Error& fault) {
 
 // An empty name finds the tenant that runs the deployment.
 Decision<std::optional<TenantId>> find_tenant(const Group& group, std::string_view name) {
-  std::optional<TenantId> found;
   const projections::View system = group.view(system_tenant);
-  system.each(tenant_kind, [&](std::string_view key, const rules::Resource& resource) {
-    const json::Value profile = json::parse_trusted(resource.config);
-    if (name.empty() ? json::flag(profile, "runsDeployment")
-                     : json::text(profile, "name") == name) {
-      found = std::stoul(std::string(rules::id_of(key)), nullptr, 16);
-    }
-  });
+  const auto found = projections::find_tenant(system, name);
   if (system.fault()) return std::unexpected(unreadable(*system.fault()));
   return found;
 }
@@ -109,7 +99,7 @@ Decision<json::Value> found_tenant(Group& group, const ledger::Keyring& keys,
   agent_key.attach_digest(first_batch);
   group.append(std::move(first_batch));
 
-  const std::string key = fmt::format("{}/{:08x}", tenant_kind, tenant);
+  const std::string key = fmt::format("{}/{:08x}", projections::tenant_kind, tenant);
   const std::string config = profile.body();
   founder.changes.push_back({.key = key,
                              .action = Action::create,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ledger/rules/catalog.h"
+#include "ledger/rules/access.h"
 
 namespace settled::api {
 

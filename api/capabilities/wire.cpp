@@ -14,6 +14,13 @@ void write_hash(json::Writer& out, std::string_view name, const rules::Resource&
   write_text_or_null(out, name, resource.exists() ? resource.hash() : "");
 }
 
+void write_resource(json::Writer& out, std::string_view key, const rules::Resource& resource,
+                    std::string_view hash) {
+  write_identity(out.begin_object(), key);
+  out.key("hash").string(hash).key("revision").number(resource.revision);
+  out.key("config").raw(resource.config).end_object();
+}
+
 void write_diff(json::Writer& out, const json::Diff& diff) {
   out.key("diff").begin_array();
   for (const json::Difference& entry : diff.entries) {

@@ -17,6 +17,9 @@ inline constexpr std::size_t page_bytes = 200'000;
 
 void write_identity(json::Writer& out, std::string_view key);  // kind, id, key
 void write_hash(json::Writer& out, std::string_view name, const rules::Resource& resource);
+// A whole object: an entry of get_settings' `resources`.
+void write_resource(json::Writer& out, std::string_view key, const rules::Resource& resource,
+                    std::string_view hash);
 void write_diff(json::Writer& out, const json::Diff& diff);  // diff, diffTruncated
 void write_effects(json::Writer& out, std::span<const std::string_view> effects, Risk risk);
 void write_text_or_null(json::Writer& out, std::string_view name, std::string_view text);

@@ -174,6 +174,12 @@ void add_serving_commands(CommandLine& line) {
                "A Host header to accept besides the loopback names");
   serve.option("--allow-origin", &ServeOptions::allowed_origins, "ORIGIN",
                "An Origin header to accept besides the server's own");
+  serve.option("--allow-outbound", &ServeOptions::outbound_networks, "CIDR",
+               "A private network that providers may be in");
+  serve.option("--provider-key", &ServeOptions::provider_keys, "VARIABLE=ORIGIN",
+               "Let the key in this environment variable go to this provider");
+  serve.option("--deployment-editor", &ServeOptions::deployment_editors, "EMAIL",
+               "An admin of the first tenant who may change the kind `deployment`");
   serve.flag("--behind-proxy", &ServeOptions::behind_proxy,
              "Permit plain HTTP beyond loopback, as a proxy in front does TLS");
   serve.flag("--legacy-mcp-only", &ServeOptions::legacy_mcp_only,

@@ -7,6 +7,7 @@
 #include "api/cli/terminal.h"
 #include "api/http/router.h"
 #include "api/http/server.h"
+#include "api/outbound/model_list.h"
 
 namespace settled::api {
 namespace {
@@ -25,6 +26,25 @@ void print_next_steps(const ListenAddress& address) {
   (void)std::fflush(stdout);
 }
 
+Result<rules::OperatorRules> operator_rules_of(const ServeOptions& options) {
+  auto addresses = rules::AddressRules::allowing(options.outbound_networks);
+  if (!addresses) return fail("--allow-outbound: {}", addresses.error().message);
+  rules::OperatorRules chosen{std::move(*addresses), options.deployment_editors};
+  for (const std::string& release : options.provider_keys) {
+    const std::string variable = release.substr(0, release.find('='));
+    const std::string origin = origin_of(release.substr(release.find('=') + 1));
+    if (!variable.starts_with("TALE_PROVIDER_KEY_") || origin.empty()) {
+      return fail(
+          "--provider-key: expected the name of a variable and where its key may go, as in "
+          "TALE_PROVIDER_KEY_ACME=https://api.acme.example");
+    }
+    if (std::getenv(variable.c_str()) == nullptr)
+      return fail("--provider-key: {} is not set", variable);
+    chosen.provider_key_origins[variable] = origin;
+  }
+  return chosen;
+}
+
 }  // namespace
 
 ExitStatus run_serve(const ServeOptions& options) {
@@ -39,6 +59,11 @@ ExitStatus run_serve(const ServeOptions& options) {
         "proxy in front of the server provides TLS");
     return ExitStatus::wrong_usage;
   }
+  auto operator_rules = operator_rules_of(options);
+  if (!operator_rules) {
+    print_problem(operator_rules.error().message);
+    return ExitStatus::wrong_usage;
+  }
   (void)std::signal(SIGPIPE,
                     SIG_IGN);  // A log reader that goes away must not take the server along.
   start_logging(options.log_level);
@@ -51,7 +76,7 @@ ExitStatus run_serve(const ServeOptions& options) {
   SitePolicy sites{options.allowed_hosts, options.allowed_origins};
   if (!address->is_any)
     sites.hosts.push_back(address->url().substr(std::string_view("http://").size()));
-  Service service(**engine);
+  Service service(**engine, std::move(*operator_rules));
   const Router router(
       service, std::move(sites),
       options.legacy_mcp_only ? McpEndpoint::Eras::legacy_only : McpEndpoint::Eras::both);

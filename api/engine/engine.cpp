@@ -119,7 +119,7 @@ std::size_t Engine::commit_group(Commands waiting) {
     waiting.front()->finish(Durability::not_decided);
     return 1;
   }
-  Group group(log_, store_, sequencer_, clock_);
+  Group group(log_, store_, sequencer_, clock_, keys_);
   std::size_t taken = 0;
   while (taken < waiting.size() && group.bytes() < max_group_bytes) waiting[taken++]->decide(group);
 

@@ -46,7 +46,7 @@ class Engine {
 
   // The tenant with at least every write that has been answered. From any thread.
   projections::View view(TenantId tenant) const {
-    return {log_, store_, tenant, store_.folded(tenant).seq};
+    return {log_, store_, tenant, store_.folded(tenant).seq, &keys_};
   }
 
   void submit(std::unique_ptr<Command> command);  // From any thread.

@@ -15,11 +15,13 @@ namespace settled::api {
 class Group {
  public:
   Group(const ledger::Log& log, const projections::Rows& synced, ledger::Sequencer& sequencer,
-        EventClock& clock)
-      : log_(log), overlay_(synced), sequencer_(sequencer), clock_(clock) {}
+        EventClock& clock, const ledger::Keyring& keys)
+      : log_(log), keys_(keys), overlay_(synced), sequencer_(sequencer), clock_(clock) {}
 
   // The tenant with every event appended so far, synced or not.
-  projections::View view(TenantId tenant) const { return {log_, overlay_, tenant, size(tenant)}; }
+  projections::View view(TenantId tenant) const {
+    return {log_, overlay_, tenant, size(tenant), &keys_, &records_};
+  }
   Seq size(TenantId tenant) const { return sequencer_.size(tenant); }
 
   // Stamps the event with the time and its tenant's next seq. It cannot be taken back, so a
@@ -31,6 +33,7 @@ class Group {
 
  private:
   const ledger::Log& log_;
+  const ledger::Keyring& keys_;
   projections::Overlay overlay_;
   ledger::Sequencer& sequencer_;
   EventClock& clock_;

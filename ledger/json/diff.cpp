@@ -35,11 +35,15 @@ std::vector<MemberSides> members_to_compare(const Object& before, const Object& 
 
 class Differ {
  public:
-  explicit Differ(std::size_t max_entries) : max_entries_(max_entries) {}
+  Differ(std::size_t max_entries, bool (*is_whole)(const Value&))
+      : max_entries_(max_entries), is_whole_(is_whole) {}
 
   // Requires two objects, or sides that differ.
   void descend(const Value* before, const Value* after) {
-    if (before == nullptr || after == nullptr || !before->is_object() || !after->is_object()) {
+    const bool objects =
+        before != nullptr && after != nullptr && before->is_object() && after->is_object();
+    if (!objects || (is_whole_ != nullptr && (is_whole_(*before) || is_whole_(*after)))) {
+      if (objects && equal(*before, *after)) return;
       diff_.truncated = diff_.entries.size() == max_entries_;
       if (!diff_.truncated) diff_.entries.push_back({path_, before, after});
       return;
@@ -57,6 +61,7 @@ class Differ {
 
  private:
   std::size_t max_entries_;
+  bool (*is_whole_)(const Value&);
   std::string path_;
   Diff diff_;
 };
@@ -78,8 +83,9 @@ bool equal(const Value& left, const Value& right) {
          });
 }
 
-Diff diff(const Value& before, const Value& after, std::size_t max_entries) {
-  Differ differ(max_entries);
+Diff diff(const Value& before, const Value& after, std::size_t max_entries,
+          bool (*is_whole)(const Value&)) {
+  Differ differ(max_entries, is_whole);
   if ((before.is_object() && after.is_object()) || !equal(before, after)) {
     differ.descend(&before, &after);
   }

@@ -24,7 +24,9 @@ struct Diff {
 // member that it compares, and tells 1 from 1.0 in values that parse() did not make.
 bool equal(const Value& left, const Value& right);
 
-// Compares objects member by member, depth first in code unit order, and all else whole.
-Diff diff(const Value& before, const Value& after, std::size_t max_entries);
+// Compares objects member by member, depth first in code unit order, and all else whole, as it
+// does objects for which `is_whole` holds.
+Diff diff(const Value& before, const Value& after, std::size_t max_entries,
+          bool (*is_whole)(const Value&) = nullptr);
 
 }  // namespace settled::json

@@ -1,8 +1,35 @@
 #include "ledger/json/pointer.h"
 
+#include <fmt/format.h>
+
+#include <charconv>
+
 #include "ledger/check.h"
 
 namespace settled::json {
+namespace {
+
+void walk_from(Value& value, Place& place, const std::function<Walk(Value&, const Place&)>& visit) {
+  if (visit(value, place) == Walk::pass) return;
+  const std::size_t length = place.pointer.size();
+  if (Object* members = value.if_object()) {
+    for (auto& each : *members) {
+      append_token(place.pointer, each.key());
+      walk_from(each.value(), place, visit);
+      place.pointer.resize(length);
+    }
+  } else if (Array* elements = value.if_array()) {
+    const bool was_in_array = std::exchange(place.in_array, true);
+    for (std::size_t index = 0; index < elements->size(); ++index) {
+      append_index(place.pointer, index);
+      walk_from((*elements)[index], place, visit);
+      place.pointer.resize(length);
+    }
+    place.in_array = was_in_array;
+  }
+}
+
+}  // namespace
 
 void append_token(std::string& pointer, std::string_view token) {
   pointer += '/';
@@ -39,15 +66,35 @@ std::optional<std::vector<std::string>> split_pointer(std::string_view pointer) 
   return tokens;
 }
 
-std::string dotted(std::string_view pointer) {
-  const auto tokens = split_pointer(pointer);
+std::vector<std::string> tokens_of(std::string_view pointer) {
+  auto tokens = split_pointer(pointer);
   SETTLED_CHECK(tokens.has_value());
-  std::string path;
-  for (const std::string& token : *tokens) {
-    if (&token != &tokens->front()) path += '.';
-    path += token;
-  }
-  return path;
+  return std::move(*tokens);
+}
+
+std::string dotted(std::string_view pointer) {
+  return fmt::format("{}", fmt::join(tokens_of(pointer), "."));
+}
+
+const Value* child(const Value* parent, std::string_view token) {
+  if (parent == nullptr) return nullptr;
+  if (!parent->is_array()) return member(*parent, token);
+  std::size_t index = 0;
+  const auto [end, error] = std::from_chars(token.begin(), token.end(), index);
+  const bool is_index =
+      error == std::errc() && end == token.end() && (token.size() == 1 || token.front() != '0');
+  return is_index ? parent->get_array().if_contains(index) : nullptr;
+}
+
+Value* find(Value& root, std::string_view pointer) {
+  const Value* value = &root;
+  for (const std::string& token : tokens_of(pointer)) value = child(value, token);
+  return const_cast<Value*>(value);  // NOLINT(*const-cast): it lies within `root`.
+}
+
+void walk(Value& root, const std::function<Walk(Value&, const Place&)>& visit) {
+  Place place;
+  walk_from(root, place, visit);
 }
 
 }  // namespace settled::json

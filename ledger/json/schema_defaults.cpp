@@ -5,37 +5,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <span>
 #include <utility>
 
 #include "ledger/json/parse.h"
 #include "ledger/json/schema_graph.h"
+#include "ledger/json/trim.h"
 
 namespace settled::json::schema {
 namespace {
 
 // As much as the largest config: a value that is stopped here could not have been stored anyway.
 constexpr std::size_t max_added_bytes = std::size_t{1} << 20;
-
-// ECMAScript's WhiteSpace and LineTerminator, in UTF-8.
-constexpr auto trimmed_characters = std::to_array<std::string_view>(
-    {" ",      "\t",     "\n",     "\v",     "\f",     "\r",     "\u00A0", "\u1680", "\u2000",
-     "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006", "\u2007", "\u2008", "\u2009",
-     "\u200A", "\u2028", "\u2029", "\u202F", "\u205F", "\u3000", "\uFEFF"});
-
-void trim_string(boost::json::string& text) {
-  std::string_view kept = text;
-  const auto drop_from_ends = [&kept](std::string_view space) {
-    const std::size_t size = kept.size();
-    if (kept.starts_with(space)) kept.remove_prefix(space.size());
-    if (kept.ends_with(space)) kept.remove_suffix(space.size());
-    return kept.size() < size;
-  };
-  while (std::ranges::any_of(trimmed_characters, drop_from_ends)) {
-  }
-  if (kept.size() < text.size()) text = std::string(kept);
-}
 
 bool can_be_filled(const Value& value) { return value.is_structured() || value.is_string(); }
 
@@ -75,7 +56,7 @@ class DefaultFiller {
     if (value.is_array()) fill_array(value.get_array(), first, depth);
     if (value.is_string() &&
         std::ranges::any_of(std::span(applying_).subspan(first), &Node::trim)) {
-      trim_string(value.get_string());
+      value = std::string(trimmed(value.get_string()));
     }
     applying_.resize(first);
   }

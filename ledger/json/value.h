@@ -2,7 +2,9 @@
 
 #include <boost/json/value.hpp>
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace settled::json {
 
@@ -28,6 +30,13 @@ inline const Array& items(const Value& value, std::string_view name) {
   static const Array none;
   const Value* found = member(value, name);
   return found != nullptr && found->is_array() ? found->get_array() : none;
+}
+
+// The same, for an array of strings.
+inline std::vector<std::string> texts(const Value& value, std::string_view name) {
+  std::vector<std::string> found;
+  for (const Value& element : items(value, name)) found.emplace_back(element.as_string());
+  return found;
 }
 
 // Whether the member `name` is `true`.

@@ -19,12 +19,12 @@ using Micros = std::int64_t;     // Since 1970, UTC.
 inline constexpr TenantId system_tenant = 0;
 
 // The values of these enums are stored: envelope.fbs has the same, and only ever gains more.
-enum class EventType : std::uint8_t { batch, genesis, recovery };
+enum class EventType : std::uint8_t { batch, genesis, recovery, reveal, intent, outcome };
 enum class Channel : std::uint8_t { rest, mcp, cli, console };
 enum class Role : std::uint8_t { disabled, member, editor, developer, admin, owner, auditor };
 enum class CredentialClass : std::uint8_t { agent, person, app };
-enum class Action : std::uint8_t { update, create, remove, unchanged, act, set };
-enum class Outcome : std::uint8_t { applied, failed, skipped };
+enum class Action : std::uint8_t { update, create, remove, unchanged, act, set, reveal };
+enum class Outcome : std::uint8_t { applied, failed, skipped, intended };
 enum class Risk : std::uint8_t { low, high, critical };
 enum class PartType : std::uint8_t {
   config,
@@ -38,7 +38,8 @@ enum class PartType : std::uint8_t {
 };
 
 template <>
-inline constexpr auto names<EventType> = words("batch", "genesis", "recovery");
+inline constexpr auto names<EventType> =
+    words("batch", "genesis", "recovery", "reveal", "intent", "outcome");
 template <>
 inline constexpr auto names<Channel> = words("rest", "mcp", "cli", "console");
 template <>
@@ -48,9 +49,9 @@ template <>
 inline constexpr auto names<CredentialClass> = words("agent", "person", "app");
 template <>
 inline constexpr auto names<Action> =
-    words("update", "create", "delete", "unchanged", "act", "set");
+    words("update", "create", "delete", "unchanged", "act", "set", "reveal");
 template <>
-inline constexpr auto names<Outcome> = words("applied", "failed", "skipped");
+inline constexpr auto names<Outcome> = words("applied", "failed", "skipped", "intended");
 template <>
 inline constexpr auto names<Risk> = words("low", "high", "critical");
 template <>
@@ -88,7 +89,8 @@ struct Change {
 
   // Whether the resource is different afterwards.
   bool alters() const {
-    return outcome == Outcome::applied && action != Action::unchanged && action != Action::act;
+    return outcome == Outcome::applied &&
+           (action == Action::update || action == Action::create || action == Action::remove);
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,6 +8,9 @@
 #include "ledger/log/event.h"
 
 namespace settled::rules {
+
+// A prefix without a slash is a whole kind, not the start of several kinds' names.
+bool has_prefix(std::span<const std::string> prefixes, std::string_view key);
 
 // Whom the rules decide for.
 struct Caller {
@@ -16,9 +20,12 @@ struct Caller {
   CredentialClass credential_class = CredentialClass::person;
   std::vector<std::string> prefixes;  // Of the keys within reach; none means all.
 
+  bool has_personal_key = false;  // Also over MCP, where its class is `agent`.
+
   // settled itself, making a change that it has authorised by other means.
   static Caller trusted() { return {.role = Role::owner}; }
   bool is_trusted() const { return member.empty(); }
+  bool is_agent() const { return credential_class == CredentialClass::agent; }
 
   // An auditor reads whatever any role reads, and writes nothing.
   bool reads_as(Role needed) const { return role != Role::disabled && role >= needed; }

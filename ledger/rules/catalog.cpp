@@ -40,11 +40,21 @@ const BuiltInKinds& built_in_kinds(Catalog catalog) {
   constexpr std::string_view platform =
 #include "ledger/catalog/platform.json.inc"
       ;
+  constexpr std::string_view facts =
+#include "ledger/catalog/facts.json.inc"
+      ;
+  constexpr std::string_view providers =
+#include "ledger/catalog/providers.json.inc"
+      ;
   constexpr std::string_view governance =
 #include "ledger/catalog/governance.json.inc"
       ;
-  static const std::array catalogs{load_catalogs({core}),
-                                   load_catalogs({core, platform, governance})};
+  constexpr std::string_view projects =
+#include "ledger/catalog/projects.json.inc"
+      ;
+  static const std::array catalogs{
+      load_catalogs({core}),
+      load_catalogs({core, platform, facts, providers, governance, projects})};
   return catalogs.at(std::to_underlying(catalog));
 }
 
@@ -101,12 +111,6 @@ int WriteOrder::rank(std::string_view name, int depth) {
     if (target != name) result = std::max(result, rank(target, depth + 1) + 1);
   }
   return result;
-}
-
-bool may_read(const State& state, const Caller& caller, std::string_view key) {
-  if (!caller.reaches(key)) return false;
-  const auto kind = find_kind(state, kind_of(key));
-  return caller.reads_as(kind ? kind->read_role_of(id_of(key)) : Role::admin);
 }
 
 }  // namespace settled::rules

@@ -16,6 +16,8 @@ inline constexpr std::string_view definition_kind = "kind";
 inline constexpr std::string_view member_kind = "member";
 inline constexpr std::string_view access_key_kind = "access-key";
 inline constexpr std::string_view limits_kind = "limits";
+inline constexpr std::string_view image_kind = "branding-image";
+inline constexpr std::string_view deployment_kind = "deployment";
 
 // Nothing if the tenant has no such kind.
 std::shared_ptr<const Kind> find_kind(const State& state, std::string_view name);
@@ -24,11 +26,6 @@ std::shared_ptr<const Kind> find_kind(const State& state, std::string_view name)
 bool is_reserved_kind(Catalog catalog, std::string_view name);
 
 Refusal kind_unavailable();
-
-struct NamedKind {
-  std::string name;
-  std::shared_ptr<const Kind> kind;
-};
 
 // In write order, ties by name.
 std::vector<NamedKind> list_kinds(const State& state);
@@ -45,9 +42,5 @@ class WriteOrder {
   const State& state_;
   TextMap<int> ranks_;
 };
-
-// Whether the caller may read what is, or once was, stored under the key. What belonged to a kind
-// that has since been deleted is for admins and auditors.
-bool may_read(const State& state, const Caller& caller, std::string_view key);
 
 }  // namespace settled::rules

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -88,17 +88,6 @@ constexpr auto named_changes = std::to_array<NamedChange>({
     {"item-removed", [](ChangeSides sides) { return gained_item(sides.reversed()); }},
 });
 
-// One step of RFC 6901, in which an index has no sign or leading zero.
-const json::Value* child_at_token(const json::Value* parent, std::string_view token) {
-  if (parent == nullptr) return nullptr;
-  if (!parent->is_array()) return json::member(*parent, token);
-  std::size_t index = 0;
-  const auto [end, error] = std::from_chars(token.begin(), token.end(), index);
-  const bool is_index =
-      error == std::errc() && end == token.end() && (token.size() == 1 || token.front() != '0');
-  return is_index ? parent->get_array().if_contains(index) : nullptr;
-}
-
 bool any_child_token(const json::Value* parent,
                      const std::function<bool(std::string_view)>& accepts) {
   if (parent == nullptr) return false;
@@ -116,9 +105,8 @@ bool holds_at_any_match(std::span<const std::string> path, const ChangeTest& tes
                         ChangeSides sides) {
   if (path.empty()) return test(sides);
   const auto holds_below = [&](std::string_view token) {
-    return holds_at_any_match(
-        path.subspan(1), test,
-        {child_at_token(sides.before, token), child_at_token(sides.after, token)});
+    return holds_at_any_match(path.subspan(1), test,
+                              {json::child(sides.before, token), json::child(sides.after, token)});
   };
   if (path.front() != "*") return holds_below(path.front());
   if (sides.before != nullptr && sides.after != nullptr && sides.before->is_array() &&
@@ -129,7 +117,7 @@ bool holds_at_any_match(std::span<const std::string> path, const ChangeTest& tes
   }
   // A child of both sides is visited once, or each `*` would double the work.
   const auto holds_below_removed = [&](std::string_view token) {
-    return child_at_token(sides.after, token) == nullptr && holds_below(token);
+    return json::child(sides.after, token) == nullptr && holds_below(token);
   };
   return any_child_token(sides.after, std::cref(holds_below)) ||
          any_child_token(sides.before, std::cref(holds_below_removed));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "ledger/json/schema.h"
 #include "ledger/rules/kind.h"
@@ -8,10 +9,16 @@
 
 namespace settled::rules {
 
-// Fills in the defaults and gives the canonical text. Refuses a config that may not be stored
-// whatever its schema says: too deep, too large, holding a NUL or a secret. Otherwise returns what
-// the schema says of it, for the caller to report once it has checked the right to know.
-Decision<json::Validation> normalise_config(const Kind& kind, const Shape& shape,
-                                            json::Value& config, std::string& canonical);
+// Fills in the defaults and gives the canonical text. Refuses a config that is too deep or too
+// large. Otherwise returns what the schema says of it, for the caller to report once it has checked
+// the right to know.
+Decision<json::Validation> normalise_config(const Shape& shape, json::Value& config,
+                                            std::string& canonical);
+
+// An issue for each string or name that holds a NUL.
+std::vector<json::Issue> find_nuls(json::Value& config, std::string_view canonical);
+
+std::unexpected<Refusal> config_too_large(std::string error, std::string_view limit_name,
+                                          std::size_t limit);
 
 }  // namespace settled::rules

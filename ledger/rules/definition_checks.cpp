@@ -4,6 +4,7 @@
 
 #include "ledger/json/parse.h"
 #include "ledger/json/pointer.h"
+#include "ledger/rules/access.h"
 #include "ledger/rules/catalog.h"
 #include "ledger/rules/named_checks.h"
 #include "ledger/rules/references.h"
@@ -15,27 +16,40 @@ void check_referenced_kinds(const Batch& batch, const Shape& shape, PlannedChang
   for (const std::string& name : shape.schema.referenced_kinds()) {
     const auto target = find_kind(batch.after, name);
     // Nothing may refer to a key, since nothing may stand in the way of revoking one.
-    if (target && target->ids != IdForm::none && name != access_key_kind) continue;
-    change.refuse(invalid_config({{json::Issue{
-        "/schema", "unknown_reference",
-        fmt::format(
-            "x-ref cannot name {}. It takes a kind with ids, other than access-key, that is "
-            "defined already or in this batch.",
-            name)}}}));
+    if (target && target->ids != IdForm::none && target->owner.empty() && name != access_key_kind)
+      continue;
+    change.refuse(invalid_config(
+        {{json::Issue{"/schema", "unknown_reference",
+                      fmt::format("x-ref cannot name {}. It takes a kind with ids, other than "
+                                  "access-key and the settings of projects, that is "
+                                  "defined already or in this batch.",
+                                  name)}}}));
   }
 }
 
-std::vector<json::Issue> misfit_issues(const Batch& batch, const Shape& shape,
+std::vector<json::Issue> misfit_issues(const Batch& batch, const Shape& shape, std::string_view key,
                                        const Resource& resource) {
-  const json::Value config = json::parse_trusted(resource.config);
-  json::Validation validation = shape.schema.validate(config, max_config_issues);
-  if (!validation.issues.empty()) return std::move(validation.issues);
-
-  std::vector<json::Issue> issues = dangling_references(batch.after, validation.marks);
-  for (const SecretPlace& place :
-       find_secrets(config, validation.marks, SecretNames::count, max_config_issues)) {
-    issues.push_back({place.pointer, "custom", "It would be a secret that is stored in clear."});
+  const Opening opening = batch.opening_of(kind_of(key));
+  const OpenedConfig opened = open_config(batch.before, key, resource, opening);
+  SecretPointers sealed;
+  for (const StoredSecret& secret : opened.secrets) sealed.add(secret.pointer);
+  json::Validation validation =
+      shape.schema.validate(opened.clear, max_config_issues + opened.secrets.size());
+  sealed.veil(validation.issues, opening);
+  std::vector<json::Issue> issues = std::move(validation.issues);
+  if (issues.empty()) {
+    for (const SecretPlace& place :
+         find_secrets(opened.clear, validation.marks, SecretNames::count, max_config_secrets)) {
+      if (!sealed.around(place.pointer).empty()) continue;
+      issues.push_back(
+          {place.pointer, "custom",
+           "It would be a secret that is stored in clear. Set the resource again to seal it."});
+    }
+    sealed.veil(validation.marks, opening);
+    std::ranges::move(dangling_references(batch.after, validation.marks),
+                      std::back_inserter(issues));
   }
+  issues.resize(std::min(issues.size(), max_config_issues));
   return issues;
 }
 
@@ -43,7 +57,8 @@ void check_stored_resources_fit(const Batch& batch, const Shape& shape, PlannedC
   std::size_t count = 0;
   json::Array misfits;
   batch.after.each(change.request.id, [&](std::string_view key, const Resource& resource) {
-    const std::vector<json::Issue> issues = misfit_issues(batch, shape, resource);
+    if (resource.revision == 0) return;  // This batch sets it, under the new schema.
+    const std::vector<json::Issue> issues = misfit_issues(batch, shape, key, resource);
     if (issues.empty()) return;
     ++count;
     if (misfits.size() == max_config_issues || !may_read(batch.after, batch.caller, key)) return;
@@ -143,8 +158,6 @@ void check_kind_unused(const Batch& batch, const std::vector<NamedKind>& remaini
   dependents.refuse_if_any(change);
 }
 
-}  // namespace
-
 Decision<> check_definition(const Batch& batch, PlannedChange& change) {
   if (change.action == Action::remove) return {};
   if (is_reserved_kind(batch.before.catalog(), change.request.id)) {
@@ -178,6 +191,14 @@ void check_definitions_in_use(const Batch& batch, std::span<PlannedChange* const
       check_stored_resources_fit(batch, shape, *change);
     }
   }
+}
+
+}  // namespace
+
+std::span<const NamedCheck> definition_checks() {
+  static constexpr NamedCheck check{
+      .name = "definition", .each = check_definition, .all = check_definitions_in_use};
+  return {&check, 1};
 }
 
 }  // namespace settled::rules

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <expected>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,6 +25,25 @@ enum class IdForm : std::uint8_t {
   name,    // A kind's name.
   opaque,  // Says nothing of a person, because a key can never be erased.
   policy,  // One of the kind's `policies`.
+  parts,   // The kind's `idParts`, with `/` between them.
+};
+
+struct IdPart {
+  enum class Form : std::uint8_t { word, slug, encoded };
+  std::string field;
+  Form form;
+};
+
+// What a resource belongs to, which decides who may read it.
+enum class Domain : std::uint8_t { organization, project, instance };
+
+enum class Writers : std::uint8_t { anyone, no_agents, people };
+
+// A named action on a resource, which reaches outside and leaves the resource as it is.
+struct Act {
+  json::Schema args;
+  std::string effect;
+  Risk risk;
 };
 
 struct EffectRule {
@@ -40,6 +60,7 @@ struct Shape {
   Role read;
   std::vector<EffectRule> effects;
   const NamedCheck* check = nullptr;
+  bool closed_to_agents = false;
 };
 
 // A compiled kind definition. Immutable. Built-in kinds and users' kinds share the format; the
@@ -54,11 +75,9 @@ struct Kind {
   // The shape of the resource with this id, which is empty for a singleton.
   Decision<const Shape*> shape_of(std::string_view id) const;
 
-  Role read_role_of(std::string_view id) const;
+  const Shape* find_shape(std::string_view id) const;  // nullptr for an unknown policy.
 
-  Decision<> check_read(const Caller& caller, std::string_view key, const Shape& shape) const;
-  Decision<> check_write(const Caller& caller) const;
-  Refusal role_refused(std::string_view verb, Role needed) const;
+  std::string_view role_refusal() const;  // The code.
 
   json::Value definition;
   int order = 0;  // Of writes within a batch. Users' kinds all have user_kind_order.
@@ -66,17 +85,25 @@ struct Kind {
   Risk base_risk = Risk::low;
   Role read = Role::member;
   Role write = Role::developer;
-  bool people_only = false;
+  Domain domain = Domain::organization;
+  Writers writers = Writers::anyone;
+  bool takes_secrets = true;  // Not where settled itself reads the configs.
   SecretNames secret_names = SecretNames::count;
+  std::string owner;  // The kind of fact that each resource comes and goes with, if any.
+  std::vector<IdPart> id_parts;
+  std::vector<std::string> reserved_ids;
   std::vector<Op> ops;
+  std::map<std::string, Act, std::less<>> acts;
   std::optional<Shape> common_shape;  // Absent where each policy has its own.
   std::map<std::string, Shape, std::less<>> policies;
 };
 
 inline constexpr int user_kind_order = 100;
 
-// For a key outside the caller's prefixes.
-Refusal out_of_reach(const Caller& caller);
+struct NamedKind {
+  std::string name;
+  std::shared_ptr<const Kind> kind;
+};
 
 }  // namespace settled::rules
 
@@ -84,4 +111,13 @@ template <>
 inline constexpr auto settled::names<settled::rules::Op> = words("set", "delete", "act");
 template <>
 inline constexpr auto settled::names<settled::rules::IdForm> =
-    words("path", "none", "name", "opaque", "policy");
+    words("path", "none", "name", "opaque", "policy", "parts");
+template <>
+inline constexpr auto settled::names<settled::rules::IdPart::Form> =
+    words("word", "slug", "encoded");
+template <>
+inline constexpr auto settled::names<settled::rules::Domain> =
+    words("organization", "project", "instance");
+template <>
+inline constexpr auto settled::names<settled::rules::Writers> =
+    words("anyone", "no-agents", "people");

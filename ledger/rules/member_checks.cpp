@@ -1,4 +1,5 @@
 #include "ledger/json/parse.h"
+#include "ledger/rules/access.h"
 #include "ledger/rules/catalog.h"
 #include "ledger/rules/members.h"
 #include "ledger/rules/named_checks.h"
@@ -20,18 +21,21 @@ void delete_their_keys(const Batch& batch, std::span<PlannedChange* const> chang
   batch.after.each(access_key_kind, [&](std::string_view key, const Resource& resource) {
     const auto holder = deleted.find(json::text(json::parse_trusted(resource.config), "member"));
     if (holder == deleted.end()) return;
-    holder->second->also_deletes.push_back({std::string(key), resource.revision});
+    holder->second->implied.push_back({std::string(key), resource.revision});
   });
 }
 
-}  // namespace
-
 Decision<> check_owner_change(const Batch& batch, PlannedChange& change) {
+  const auto takes_an_owner = [&](const json::Value* member) {
+    return is_owner(member) ||
+           (member != nullptr &&
+            is_deployment_editor(batch.before, batch.operator_rules, json::text(*member, "email")));
+  };
   if (batch.caller.writes_as(Role::owner) ||
-      !(is_owner(change.before()) || is_owner(change.after()))) {
+      !(takes_an_owner(change.before()) || takes_an_owner(change.after()))) {
     return {};
   }
-  return std::unexpected(change.kind->role_refused("change", Role::owner));
+  return std::unexpected(role_refused(*change.kind, "change", Role::owner));
 }
 
 void check_membership(const Batch& batch, std::span<PlannedChange* const> changes) {
@@ -56,6 +60,14 @@ void check_membership(const Batch& batch, std::span<PlannedChange* const> change
     }
   }
   delete_their_keys(batch, changes);
+}
+
+}  // namespace
+
+std::span<const NamedCheck> member_checks() {
+  static constexpr NamedCheck check{
+      .name = "membership", .each = check_owner_change, .all = check_membership};
+  return {&check, 1};
 }
 
 }  // namespace settled::rules

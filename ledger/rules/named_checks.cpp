@@ -1,24 +1,26 @@
 #include "ledger/rules/named_checks.h"
 
 #include <algorithm>
-#include <array>
 
 #include "ledger/check.h"
+#include "ledger/rules/catalog.h"
 
 namespace settled::rules {
 
+Opening Batch::opening_of(std::string_view kind) const {
+  if (purpose == Purpose::apply) return Opening::values;
+  const Resource definition = after.find(key_of(definition_kind, kind));
+  return definition.exists() && definition.revision == 0 ? Opening::stand_ins : Opening::values;
+}
+
 const NamedCheck* find_named_check(std::string_view name) {
-  static constexpr std::array checks{
-      NamedCheck{"definition", check_definition, check_definitions_in_use},
-      NamedCheck{"membership", check_owner_change, check_membership},
-      NamedCheck{"branding-images", check_branding_images},
-      NamedCheck{"approval-rules", check_approval_rules},
-      NamedCheck{"moderation-template", check_moderation_template},
-  };
   if (name.empty()) return nullptr;
-  const auto* found = std::ranges::find(checks, name, &NamedCheck::name);
-  SETTLED_CHECK(found != checks.end());
-  return found;
+  for (const auto family : {branding_checks(), definition_checks(), member_checks(),
+                            policy_checks(), project_checks(), provider_checks()}) {
+    const auto found = std::ranges::find(family, name, &NamedCheck::name);
+    if (found != family.end()) return &*found;
+  }
+  check_failed("a built-in kind names an unknown check");
 }
 
 }  // namespace settled::rules

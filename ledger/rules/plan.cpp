@@ -1,7 +1,5 @@
 #include "ledger/rules/plan.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <tuple>
@@ -9,14 +7,14 @@
 
 #include "ledger/merged_scan.h"
 #include "ledger/rules/catalog.h"
-#include "ledger/rules/config_checks.h"
+#include "ledger/rules/judge.h"
 #include "ledger/rules/named_checks.h"
 #include "ledger/rules/references.h"
 
 namespace settled::rules {
 namespace {
 
-// The stored state with the batch's accepted changes on top.
+// The stored state with the batch's accepted changes on top, which have the revision 0.
 class StagedState final : public State {
  public:
   explicit StagedState(const State& stored) : stored_(stored) {}
@@ -24,6 +22,13 @@ class StagedState final : public State {
   void stage(const PlannedChange& change) { staged_[change.key] = {.config = change.config}; }
 
   Catalog catalog() const override { return stored_.catalog(); }
+
+  bool runs_deployment() const override { return stored_.runs_deployment(); }
+
+  // The mask of a secret that this batch enters has no `ref` yet.
+  std::optional<std::string> unseal(std::string_view key, std::string_view ref) const override {
+    return ref.empty() ? std::nullopt : stored_.unseal(key, ref);
+  }
 
   Resource find(std::string_view key) const override {
     const auto found = staged_.find(key);
@@ -44,70 +49,40 @@ class StagedState final : public State {
   std::map<std::string_view, Resource> staged_;
 };
 
-Decision<> identify(const State& state, PlannedChange& change) {
-  ChangeRequest& request = change.request;
-  change.kind = find_kind(state, request.kind);
-  if (const auto label = secret_in_text(request.id)) {
-    request.id.clear();
-    change.key = request.kind;
-    return std::unexpected(secret_refused({{SecretPlace{"/id", std::string(*label)}}}, ""));
-  }
-  if (!change.kind) return std::unexpected(kind_unavailable());
-  const auto shape = change.kind->shape_of(request.id);
-  SETTLED_TRY(shape);
-  change.shape = *shape;
-  change.key_is_sound = true;
-  return {};
-}
-
 // Defaults and stored configs can make a batch far larger than the request that asks for it.
-Decision<> check_batch_size(std::size_t bytes_so_far) {
-  constexpr std::size_t max_batch_bytes = 16 << 20;
-  if (bytes_so_far <= max_batch_bytes) return {};
-  return std::unexpected(Refusal{Category::too_large,
-                                 "SETTINGS_TOO_LARGE",
-                                 "The old and new configs of this batch already exceed 16 MiB.",
-                                 "Move this change to another batch.",
-                                 {{"maxBatchBytes", max_batch_bytes}}});
-}
-
-Decision<> judge(const Batch& batch, std::size_t bytes_so_far, PlannedChange& change) {
-  SETTLED_TRY(identify(batch.after, change));
-  SETTLED_TRY(check_batch_size(bytes_so_far));
-  const Kind& kind = *change.kind;
-  const bool sets = change.request.op == Op::set;
-  if (!kind.takes(change.request.op) && !batch.caller.is_trusted()) {
-    return std::unexpected(kind_unavailable());
+class BatchSize {
+ public:
+  Decision<> check() const {
+    constexpr std::size_t max_bytes = 16 << 20;
+    constexpr std::size_t max_secrets =
+        40'000;  // With one more config's, an event can number them.
+    if (bytes_ > max_bytes)
+      return refused("The old and new configs of this batch already exceed 16 MiB.",
+                     "maxBatchBytes", max_bytes);
+    if (secrets_ > max_secrets)
+      return refused("This batch already has over 40,000 new secrets.", "maxBatchSecrets",
+                     max_secrets);
+    return {};
   }
 
-  std::vector<json::Issue> issues;
-  if (sets) {
-    auto validation = normalise_config(kind, *change.shape, change.request.config, change.config);
-    SETTLED_TRY(validation);
-    issues = std::move(validation->issues);
-    change.marks = std::move(validation->marks);
+  void add(const PlannedChange& change) {
+    bytes_ += change.config.size() + (change.current ? change.current->config.size() : 0) +
+              change.secret_bytes;
+    secrets_ += change.new_secrets.size();
   }
 
-  const Decision<> readable = kind.check_read(batch.caller, change.key, *change.shape);
-  const Decision<> writable = kind.check_write(batch.caller);
-  if (readable) change.current = batch.before.find(change.key);
-  // No role would help an agent with a people-only kind, so that is what it is told.
-  if (!readable) return kind.people_only && !writable ? writable : readable;
-  const bool schema_comes_first = kind.ids == IdForm::policy;
-  if (!writable && (issues.empty() || !schema_comes_first)) return writable;
-  if (!issues.empty()) return std::unexpected(invalid_config(issues));
-
-  const Resource& current = *change.current;
-  if (current.config == change.config) return {};
-  const Action setting = current.exists() ? Action::update : Action::create;
-  change.action = sets ? setting : Action::remove;
-  change.risk = kind.base_risk;
-  for (const EffectRule& rule : change.shape->effects) {
-    if (rule.when.holds(change.before(), change.after())) change.raise(rule.effect, rule.risk);
+ private:
+  static Decision<> refused(std::string error, std::string_view name, std::size_t limit) {
+    return std::unexpected(Refusal{Category::too_large,
+                                   "SETTINGS_TOO_LARGE",
+                                   std::move(error),
+                                   "Move this change to another batch.",
+                                   {{name, limit}}});
   }
-  const NamedCheck* check = change.shape->check;
-  return check != nullptr && check->each != nullptr ? check->each(batch, change) : Decision<>();
-}
+
+  std::size_t bytes_ = 0;
+  std::size_t secrets_ = 0;
+};
 
 // Marks each change whose key an earlier one has.
 std::vector<bool> find_repeats(const std::vector<PlannedChange>& changes) {
@@ -130,7 +105,8 @@ void run_batch_checks(const Batch& batch, std::vector<PlannedChange>& changes) {
 
 }  // namespace
 
-Plan plan(const State& state, const Caller& caller, std::vector<ChangeRequest> requests) {
+Plan plan(const State& state, const Caller& caller, std::vector<ChangeRequest> requests,
+          const OperatorRules& operator_rules, Purpose purpose) {
   Plan result;
   std::vector<PlannedChange>& changes = result.changes;
   changes.reserve(requests.size());
@@ -141,12 +117,18 @@ Plan plan(const State& state, const Caller& caller, std::vector<ChangeRequest> r
   const std::vector<bool> repeats = find_repeats(changes);
 
   StagedState staged(state);
-  const Batch batch{.before = state, .after = staged, .caller = caller};
-  std::size_t bytes = 0;
+  const Batch batch{.before = state,
+                    .after = staged,
+                    .caller = caller,
+                    .operator_rules = operator_rules,
+                    .purpose = purpose};
+  BatchSize size;
   const auto write = [&](std::size_t index) {
     PlannedChange& change = changes[index];
-    Decision<> decision = judge(batch, bytes, change);
-    bytes += change.config.size() + (change.current ? change.current->config.size() : 0);
+    Decision<> decision = identify(staged, change);
+    if (decision) decision = size.check();
+    if (decision) decision = judge(batch, change);
+    size.add(change);
     if (repeats[index]) {
       decision = std::unexpected(Refusal{Category::validation, "SETTINGS_DUPLICATE",
                                          "An earlier change of this call has the same key.",

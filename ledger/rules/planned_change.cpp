@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ledger/check.h"
 #include "ledger/json/parse.h"
 #include "ledger/rules/catalog.h"
 #include "ledger/rules/plan.h"
@@ -7,13 +8,47 @@
 namespace settled::rules {
 namespace {
 
-ledger::Change stopped_change(const PlannedChange& change) {
+ledger::Change unapplied_change(const PlannedChange& change) {
+  constexpr std::array asked{Action::set, Action::remove, Action::act};
   return {.key = change.key_is_sound ? std::string_view(change.key) : "",
-          .action = change.request.op == Op::remove ? Action::remove : Action::set,
+          .action = asked.at(std::to_underlying(change.request.op)),
           .outcome = change.refusal ? Outcome::failed : Outcome::skipped,
           .risk = change.risk,
           .effects = change.effects,
           .refusal = change.refusal ? std::string_view(change.refusal->code) : ""};
+}
+
+const json::Value* stored_config(const PlannedChange& change) {
+  if (!change.current || !change.current->exists()) return nullptr;
+  if (!change.parsed_before) change.parsed_before = json::parse_trusted(change.current->config);
+  return &*change.parsed_before;
+}
+
+void record_applied(const PlannedChange& change, ledger::Event& event) {
+  const auto add_config = [&](PartType type, std::string_view config) {
+    return config.empty() ? ledger::PartNumber() : event.add_part(type, config);
+  };
+  const PartType type = change.request.kind == member_kind ? PartType::personal : PartType::config;
+  event.changes.push_back(
+      {.key = change.key,
+       .action = change.action,
+       .risk = change.risk,
+       .config = add_config(type, change.alters() ? change.config : std::string_view()),
+       .previous = change.current ? change.current->revision : 0,
+       .effects = change.effects});
+  SETTLED_CHECK(change.sealed.size() == change.new_secrets.size());
+  for (const ledger::Sealed& secret : change.sealed) {
+    event.add_part(PartType::secret, secret.ciphertext);
+    event.parts.back().wrapped_key = secret.wrapped_key;
+  }
+  if (change.alters() && !change.file.empty()) event.add_part(PartType::file, change.file);
+  for (const PlannedChange::Implied& implied : change.implied) {
+    event.changes.push_back({.key = implied.key,
+                             .action = implied.action(),
+                             .risk = change.risk,
+                             .config = add_config(PartType::config, implied.config),
+                             .previous = implied.previous});
+  }
 }
 
 }  // namespace
@@ -27,14 +62,17 @@ void PlannedChange::refuse(Refusal reason) {
   if (refusal) return;
   refusal = std::move(reason);
   effects.clear();
-  also_deletes.clear();
+  implied.clear();
   risk = kind ? kind->base_risk : Risk::low;
 }
 
 const json::Value* PlannedChange::before() const {
-  if (!current || !current->exists()) return nullptr;
-  if (!parsed_before) parsed_before = json::parse_trusted(current->config);
-  return &*parsed_before;
+  return clear_before ? &*clear_before : stored_config(*this);
+}
+
+json::Diff PlannedChange::masked_diff() const {
+  if (!alters()) return {};
+  return diff_configs(stored_config(*this), masked_after ? &*masked_after : after());
 }
 
 bool Plan::ok() const {
@@ -48,30 +86,40 @@ Risk Plan::risk() const {
   return highest;
 }
 
+std::vector<const PlannedChange*> Plan::applied() const {
+  const bool whole = ok();
+  std::vector<const PlannedChange*> list;
+  for (const std::size_t index : write_order) {
+    if (whole || changes[index].stands) list.push_back(&changes[index]);
+  }
+  return list;
+}
+
+std::vector<const PlannedChange*> Plan::failed() const {
+  std::vector<const PlannedChange*> list;
+  for (const bool stale : {false, true}) {
+    for (const PlannedChange& change : changes) {
+      if (change.refusal && (change.refusal->code == stale_code) == stale) list.push_back(&change);
+    }
+  }
+  return list;
+}
+
 ledger::Event record_of(const Plan& plan) {
   ledger::Event event;
   event.changes.reserve(plan.changes.size());
-  if (!plan.ok()) {
-    for (const PlannedChange& change : plan.changes)
-      event.changes.push_back(stopped_change(change));
-    return event;
+  for (const PlannedChange* change : plan.applied()) record_applied(*change, event);
+  if (plan.ok()) return event;
+  for (const PlannedChange& change : plan.changes) {
+    if (!change.stands) event.changes.push_back(unapplied_change(change));
   }
-  for (const std::size_t index : plan.write_order) {
-    const PlannedChange& change = plan.changes[index];
-    for (const auto& [key, revision] : change.also_deletes) {
-      event.changes.push_back(
-          {.key = key, .action = Action::remove, .risk = change.risk, .previous = revision});
-    }
-    const bool stores = change.alters() && change.request.op == Op::set;
-    const PartType type =
-        change.request.kind == member_kind ? PartType::personal : PartType::config;
-    event.changes.push_back(
-        {.key = change.key,
-         .action = change.action,
-         .risk = change.risk,
-         .config = stores ? event.add_part(type, change.config) : ledger::PartNumber(),
-         .previous = change.current ? change.current->revision : 0,
-         .effects = change.effects});
+  return event;
+}
+
+ledger::Event intent_of(const Plan& plan) {
+  ledger::Event event{.type = EventType::intent};
+  for (const PlannedChange* change : plan.applied()) {
+    event.changes.emplace_back(unapplied_change(*change)).outcome = Outcome::intended;
   }
   return event;
 }
@@ -93,7 +141,7 @@ json::Diff diff_configs(const json::Value* before, const json::Value* after) {
   static const json::Value null;
   if (before == nullptr && after == nullptr) return {};
   if (after == nullptr) return {.entries = {{.path = "", .before = before, .after = &null}}};
-  return json::diff(before != nullptr ? *before : empty, *after, max_entries);
+  return json::diff(before != nullptr ? *before : empty, *after, max_entries, is_mask);
 }
 
 }  // namespace settled::rules

@@ -27,8 +27,6 @@ bool is_json_text(std::string_view text) {
   return parsed || !parsed.error().outline.is_null();
 }
 
-}  // namespace
-
 Decision<> check_approval_rules(const Batch& /*batch*/, PlannedChange& change) {
   const auto before = approval_decisions(change.before());
   const auto after = approval_decisions(change.after());
@@ -59,6 +57,15 @@ Decision<> check_moderation_template(const Batch& /*batch*/, PlannedChange& chan
       "While enabled, the template must be JSON once {{text}} and {{direction}} "
       R"(are replaced by "", as in {"input": {{text}}})"};
   return std::unexpected(invalid_config({&issue, 1}));
+}
+
+}  // namespace
+
+std::span<const NamedCheck> policy_checks() {
+  static constexpr std::array checks{
+      NamedCheck{.name = "approval-rules", .each = check_approval_rules},
+      NamedCheck{.name = "moderation-template", .each = check_moderation_template}};
+  return checks;
 }
 
 }  // namespace settled::rules

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "ledger/json/parse.h"
+#include "ledger/rules/access.h"
 #include "ledger/rules/catalog.h"
 
 namespace settled::rules {
@@ -32,7 +32,11 @@ void check_orphans(const Batch& batch, std::span<PlannedChange> changes) {
     batch.after.each(referrer.name, [&](std::string_view key, const Resource& resource) {
       std::set<std::string> targets;
       for (const json::Mark& mark :
-           schema.validate(json::parse_trusted(resource.config), 1).marks) {
+           schema
+               .validate(
+                   open_config(batch.after, key, resource, batch.opening_of(referrer.name)).clear,
+                   1)
+               .marks) {
         if (mark.type == json::Mark::Type::reference) targets.insert(key_of(mark.kind, mark.id));
       }
       for (const std::string& target : targets) {

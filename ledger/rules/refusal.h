@@ -40,10 +40,13 @@ struct Refusal {
 template <class T = void>
 using Decision = std::expected<T, Refusal>;
 
+// The pointer up to the first name that looks like a secret, with `…` for that.
+std::string without_secret(std::string_view pointer);
+
 json::Array issues_json(std::span<const json::Issue> issues, std::string_view path_prefix);
 
-// SETTINGS_INVALID, for issues whose paths point into a change's config.
-Refusal invalid_config(std::span<const json::Issue> issues);
+// SETTINGS_INVALID, for issues whose paths point into a change's config, or its args.
+Refusal invalid_config(std::span<const json::Issue> issues, std::string_view part = "/config");
 
 // SECRET_ARGUMENT_REFUSED, for places whose pointers follow `pointer_prefix`.
 Refusal secret_refused(std::span<const SecretPlace> places, std::string_view pointer_prefix);

@@ -77,16 +77,6 @@ std::vector<const json::Mark*> sorted_secrecy_marks(std::span<const json::Mark> 
   return sorted;
 }
 
-bool has_mask_form(const json::Value& value) {
-  if (!value.is_object() || value.get_object().size() > 3 || !json::flag(value, "masked")) {
-    return false;
-  }
-  return std::ranges::all_of(value.get_object(), [](const auto& member) {
-    const std::string_view name = member.key();
-    return name == "masked" || ((name == "preview" || name == "ref") && member.value().is_string());
-  });
-}
-
 bool name_makes_secret(NameMeaning meaning, const json::Value& value) {
   if (meaning != NameMeaning::secret && meaning != NameMeaning::secret_if_string) return false;
   if (value.is_string()) return !is_only_secret_references(value.get_string());
@@ -99,11 +89,10 @@ class SecretScan {
 
   void visit(const json::Value& value, const ScanStep& step, const MarksInReach& marks) {
     if (is_full() || value.is_null()) return;
-    if (has_mask_form(value)) {
-      report(step, "nothing stored to keep");
-      visit_members(value.get_object(), step, marks);  // A preview can hold a secret in clear.
+    if (is_mask(value)) {
+      report(step, lost_mask_label, SecretBasis::mask);
     } else if (marks.say(json::Mark::Type::secret)) {
-      report(step, "a secret value");
+      report(step, "a secret value", SecretBasis::place);
     } else if (!value.is_bool()) {
       visit_unmarked(value, step, marks);
     }
@@ -119,7 +108,7 @@ class SecretScan {
     const NameMeaning meaning = name_counts ? meaning_of_name(name) : NameMeaning::nothing;
 
     if (name_makes_secret(meaning, value)) {
-      report(step, fmt::format("a secret under \"{}\"", name));
+      report(step, fmt::format("a secret under \"{}\"", name), SecretBasis::place);
     } else if (value.is_object()) {
       visit_members(value.get_object(), step, marks);
     } else if (value.is_array()) {
@@ -154,8 +143,8 @@ class SecretScan {
 
   bool is_full() const { return places_.size() >= max_places_; }
 
-  void report(const ScanStep& step, std::string_view label) {
-    places_.push_back({.pointer = step.pointer(), .label = std::string(label)});
+  void report(const ScanStep& step, std::string_view label, SecretBasis basis = SecretBasis::text) {
+    places_.push_back({step.pointer(), std::string(label), basis});
   }
 
   SecretNames names_;
@@ -164,6 +153,16 @@ class SecretScan {
 };
 
 }  // namespace
+
+bool is_mask(const json::Value& value) {
+  if (!value.is_object() || value.get_object().size() > 3 || !json::flag(value, "masked")) {
+    return false;
+  }
+  return std::ranges::all_of(value.get_object(), [](const auto& member) {
+    const std::string_view name = member.key();
+    return name == "masked" || ((name == "preview" || name == "ref") && member.value().is_string());
+  });
+}
 
 std::vector<SecretPlace> find_secrets(const json::Value& config, std::span<const json::Mark> marks,
                                       SecretNames names, std::size_t max_places) {

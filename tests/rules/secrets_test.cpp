@@ -251,7 +251,7 @@ TEST(FindSecrets, RefusesMasks) {
           "b":[{"masked":true,"preview":"$"}]})");
   EXPECT_THAT(places_in(config, {{MarkType::secret, "/a"}}),
               ElementsAre("/a: nothing stored to keep", "/password: nothing stored to keep",
-                          "/b/0: nothing stored to keep", "/b/0/preview: API key (sk-…)"));
+                          "/b/0: nothing stored to keep"));
 }
 
 TEST(FindSecrets, TakesNothingElseForAMask) {

@@ -103,7 +103,7 @@ void Deployment::start(api::Engine::Start how) {
   auto engine = api::Engine::start(folder_, how);
   if (!engine) check_failed(engine.error().message.c_str());
   engine_ = std::move(*engine);
-  service_ = std::make_unique<api::Service>(*engine_);
+  service_ = std::make_unique<api::Service>(*engine_, operator_rules);
 }
 
 void Deployment::stop() {

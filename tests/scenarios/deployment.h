@@ -30,6 +30,8 @@ class Deployment {
   void restart();
   void restart_without_projections();
 
+  rules::OperatorRules operator_rules;  // From the next restart on.
+
  private:
   void start(api::Engine::Start how);
   void stop();

@@ -25,6 +25,10 @@ const std::map<std::string_view, std::vector<std::string_view>> probes{
      {"{}", R"({"key":"service/api"})", R"({"kind":"tenant"})", R"({"actor":"ann@example.com"})"}},
     {"get_checkpoint", {"{}"}},
     {"get_proof", {R"({"seq":1})", R"({"seq":3})", R"({"seq":4})", R"({"fromSize":1})"}},
+    {"set_secret", {R"({"key":"service/api","path":"/token","value":"mine"})"}},
+    {"reveal_settings", {R"({"keys":["service/api"]})"}},
+    {"upload_branding_image", {R"({"filename":"logo.svg","content":"PHN2Zz48L3N2Zz4="})"}},
+    {"get_branding_image", {R"({"filename":"other.svg"})"}},
     {"create_key", {R"({"class":"person","name":"n","member":"ann@example.com"})"}},
     {"revoke_key", {R"({"id":"OTHER_KEY_ID"})"}},
     {"create_tenant", {R"({"name":"acme","owner":"eve@example.com"})"}},
@@ -82,12 +86,20 @@ TEST_P(Isolation, NoCapabilityShowsOrChangesAnotherTenant) {
         "hidden");
   const json::Value key =
       deployment.call(other, "create_key", {{"class", "app"}, {"name", "hidden"}});
+  ASSERT_TRUE(deployment
+                  .call(other, "upload_branding_image",
+                        {{"filename", "other.svg"}, {"content", "PHN2Zz48L3N2Zz4="}})
+                  .as_object()
+                  .contains("applied"));
   EXPECT_EQ(all_reads(), before);
 
   const std::string checkpoint =
       json::compact(deployment.call(other, "get_checkpoint", json::Object()));
   const std::map<std::string_view, std::string_view> outcomes{
       {"apply_settings", R"("action":"unchanged")"},
+      {"set_secret", "SETTINGS_NOT_FOUND"},
+      {"reveal_settings", "FORBIDDEN"},
+      {"upload_branding_image", R"("action":"create")"},
       {"create_key", "MEMBER_NOT_FOUND"},
       {"revoke_key", "KEY_NOT_FOUND"},
       {"create_tenant", GetParam() ? "FORBIDDEN" : "TENANT_EXISTS"}};

@@ -51,6 +51,12 @@ class Interpreter {
       deployment_.restart();
     } else if (word == "restart" && command == "without projections") {
       deployment_.restart_without_projections();
+    } else if (word == "restart" && command.starts_with("with ")) {
+      const json::Value chosen = object_argument(command.substr(command.find(' ')));
+      deployment_.operator_rules = {
+          rules::AddressRules::allowing(json::texts(chosen, "allowOutbound")).value(),
+          json::texts(chosen, "deploymentEditors")};
+      deployment_.restart();
     } else if (word == "name") {
       const std::string name = take_until(command, " ");
       keys_[name] = last_.at(command.empty() ? "key" : command).as_string();

@@ -1,0 +1,20 @@
+#include "api/engine/errands.h"
+
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+
+namespace settled::api {
+
+struct Errands::Pool {
+  boost::asio::thread_pool threads{8};
+};
+
+Errands::Errands() : pool_(std::make_unique<Pool>()) {}
+
+Errands::~Errands() { pool_->threads.join(); }
+
+void Errands::post(std::move_only_function<void()> work) {
+  boost::asio::post(pool_->threads, std::move(work));
+}
+
+}  // namespace settled::api
