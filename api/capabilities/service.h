@@ -29,6 +29,7 @@ class Service {
                                        std::string_view key, std::string_view at) const;
 
   bool takes_writes() const { return engine_.takes_writes(); }
+  Engine& engine() const { return engine_; }
 
  private:
   rules::Decision<> check(const Capability& capability, Call& call, const projections::View& view);

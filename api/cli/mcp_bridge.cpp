@@ -16,7 +16,7 @@
 namespace settled::api {
 namespace {
 
-// Further requests wait their turn.
+// Further requests wait their turn. Subscriptions last, so each adds a relay of its own.
 constexpr std::size_t max_concurrent_relays = 64;
 
 // One stdio call, so that the lines of concurrent answers do not mix.
@@ -98,8 +98,9 @@ class StdioBridge {
 
   void enqueue(BridgedMessage message) {
     const std::scoped_lock lock(mutex_);
+    if (message.is_subscription()) ++subscriptions_;
     waiting_.push_back(open_.insert(open_.end(), Exchange{.message = std::move(message)}));
-    if (workers_.size() < std::min(open_.size(), max_concurrent_relays)) {
+    if (workers_.size() < std::min(open_.size(), max_concurrent_relays + subscriptions_)) {
       workers_.emplace_back([this] { work(); });
     }
     work_arrived_.notify_one();
@@ -117,6 +118,7 @@ class StdioBridge {
       relay_message(client, server_, exchange->message, write_to_client,
                     exchange->cancellation.get_token());
       lock.lock();
+      if (exchange->message.is_subscription()) --subscriptions_;
       open_.erase(exchange);
     }
   }
@@ -128,6 +130,7 @@ class StdioBridge {
   std::condition_variable work_arrived_;
   std::list<Exchange> open_;  // Waiting or under way.
   std::deque<std::list<Exchange>::iterator> waiting_;
+  std::size_t subscriptions_ = 0;  // Among open_.
   bool closing_ = false;
 
   std::vector<std::jthread> workers_;  // Last, so that they are joined first.

@@ -89,6 +89,21 @@ class AnswerRelay {
     answer_the_rest([&](const json::Value& id) { return bridge_error(id, code, message, data); });
   }
 
+  // On stdio no stream closes, so a notification tells the client that this one has.
+  void end_subscription(const BridgedMessage& listen) {
+    if (!all_answered()) {
+      fail(BridgeError::server_unreachable,
+           "The subscription was cut off. Listen again, and read its resources anew.");
+    }
+    for (const json::Value& id : listen.request_ids()) {
+      const json::Object meta{{"io.modelcontextprotocol/subscriptionId", id}};
+      sink_(json::compact(
+          json::Object{{"jsonrpc", "2.0"},
+                       {"method", "notifications/cancelled"},
+                       {"params", json::Object{{"requestId", id}, {"_meta", meta}}}}));
+    }
+  }
+
  private:
   void note_answer(const json::Value& message) {
     const json::Value* id = json::member(message, "id");
@@ -111,7 +126,7 @@ class AnswerRelay {
 
 void fail_on_foreign_answer(AnswerRelay& answers, const RemoteAddress& server, int status,
                             std::string_view body) {
-  std::string message = fmt::format("{} answered HTTP {}", server.url, status);
+  std::string message = fmt::format("{} answered HTTP {}", server.name(), status);
   json::Object data;
   data["status"] = status;
   const auto refusal = json::parse(body);
@@ -164,9 +179,11 @@ void relay_message(HttpClient& client, const RemoteAddress& server, const Bridge
   AnswerRelay answers(message, sink);
   EventStreamReader events;
   std::string body;
+  bool streamed = false;
   const auto receive = [&](const ResponseHead& head, std::string_view piece) {
     if (head.media_type == "text/event-stream") {
-      for (std::string& event : events.read(piece)) answers.pass_on(std::move(event));
+      streamed = true;
+      for (ServerSentEvent& event : events.read(piece)) answers.pass_on(std::move(event.data));
     } else {
       body += piece;
     }
@@ -174,6 +191,10 @@ void relay_message(HttpClient& client, const RemoteAddress& server, const Bridge
   };
   const auto head = client.stream(request, receive, stop);
   if (stop.stop_requested()) return;
+  if (streamed && message.is_subscription()) {
+    answers.end_subscription(message);
+    return;
+  }
   if (!head) {
     answers.fail(BridgeError::server_unreachable, server.explain(head.error()));
     return;

@@ -8,6 +8,7 @@
 #include "ledger/error.h"
 #include "ledger/json/parse.h"
 #include "ledger/json/write.h"
+#include "ledger/rules/secrets.h"
 
 namespace settled::api {
 namespace {
@@ -44,10 +45,20 @@ CommandResult<RemoteAddress> RemoteAddress::from_environment() {
   return address;
 }
 
+OutboundRequest RemoteAddress::get(std::string_view target) const {
+  return {.method = "GET",
+          .url = fmt::format("{}{}", url, target),
+          .headers = {{"Authorization", "Bearer " + key}}};
+}
+
 OutboundRequest RemoteAddress::post(std::string_view path, std::string body) const {
   return {.url = fmt::format("{}{}", url, path),
           .headers = {{"Authorization", "Bearer " + key}, {"Content-Type", "application/json"}},
           .body = std::move(body)};
+}
+
+std::string_view RemoteAddress::name() const {
+  return rules::secret_in_text(url) ? std::string_view("the server") : url;
 }
 
 std::string RemoteAddress::explain(const OutboundError& error) const {
@@ -55,10 +66,15 @@ std::string RemoteAddress::explain(const OutboundError& error) const {
     return fmt::format(
         "no complete answer from {}: {}. If the request was a change, it may have been made: "
         "look at the history.",
-        url, error.message);
+        name(), error.message);
   }
-  return fmt::format("cannot reach {}: {}. Start `settled serve`, or set SETTLED_URL.", url,
+  return fmt::format("cannot reach {}: {}. Start `settled serve`, or set SETTLED_URL.", name(),
                      error.message);
+}
+
+std::string RemoteAddress::explain_foreign_answer(int status) const {
+  return fmt::format("{} answered HTTP {}, and not as settled does. Check SETTLED_URL.", name(),
+                     status);
 }
 
 CommandResult<Remote> Remote::from_environment() {
@@ -81,9 +97,8 @@ CommandResult<json::Value> Remote::call(std::string_view capability, const json:
                                           .refusal = std::move(*answer)});
   }
   if (!answer || !answer->is_object() || response->head.status != 200) {
-    return give_up(ExitStatus::unreachable,
-                   "{} answered HTTP {}, and not as settled does. Check SETTLED_URL.", address_.url,
-                   response->head.status);
+    return give_up(ExitStatus::unreachable, "{}",
+                   address_.explain_foreign_answer(response->head.status));
   }
   return std::move(*answer);
 }

@@ -18,11 +18,16 @@ struct RemoteAddress {
   // From SETTLED_URL and SETTLED_KEY.
   static CommandResult<RemoteAddress> from_environment();
 
-  // An authenticated POST of JSON.
+  // Authenticated requests. The body is JSON.
+  OutboundRequest get(std::string_view target) const;
   OutboundRequest post(std::string_view path, std::string body) const;
+
+  // For messages: the URL, unless it holds a secret such as a proxy's password.
+  std::string_view name() const;
 
   // The cause, and what to do about it.
   std::string explain(const OutboundError& error) const;
+  std::string explain_foreign_answer(int status) const;
 };
 
 // The capabilities of a running server.

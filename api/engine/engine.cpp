@@ -134,6 +134,7 @@ std::size_t Engine::commit_group(Commands waiting) {
     }
   }
   for (const auto& command : waiting.first(taken)) command->finish(durability);
+  if (!group.records().empty()) commits_.raise();
   return taken;
 }
 

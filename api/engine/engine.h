@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "api/engine/commit_signal.h"
 #include "api/engine/group.h"
 #include "ledger/log/keyring.h"
 #include "projections/store/store.h"
@@ -56,6 +57,7 @@ class Engine {
 
   const ledger::Keyring& keys() const { return keys_; }
   bool takes_writes() const { return takes_writes_; }
+  CommitSignal& commits() { return commits_; }
 
  private:
   using Commands = std::span<const std::unique_ptr<Command>>;
@@ -72,6 +74,7 @@ class Engine {
   ledger::Sequencer sequencer_;
   EventClock clock_;
   std::atomic<bool> takes_writes_ = true;
+  CommitSignal commits_;
 
   std::mutex mutex_;
   std::condition_variable arrived_;

@@ -4,10 +4,13 @@
 #include <bitset>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "api/capabilities/stream.h"
+#include "api/engine/commit_signal.h"
 #include "ledger/names.h"
 
 namespace settled::api {
@@ -25,14 +28,15 @@ enum class Header : std::uint8_t {
   mcp_protocol_version,
   mcp_method,
   mcp_name,
+  last_event_id,
 };
 
 }  // namespace settled::api
 
 template <>
-inline constexpr auto settled::names<settled::api::Header> =
-    words("host", "origin", "authorization", "expect", "if-none-match", "idempotency-key",
-          "traceparent", "settled-via", "mcp-protocol-version", "mcp-method", "mcp-name");
+inline constexpr auto settled::names<settled::api::Header> = words(
+    "host", "origin", "authorization", "expect", "if-none-match", "idempotency-key", "traceparent",
+    "settled-via", "mcp-protocol-version", "mcp-method", "mcp-name", "last-event-id");
 
 namespace settled::api {
 
@@ -42,6 +46,7 @@ inline constexpr std::uint64_t max_body_bytes = 4 << 20;
 struct HttpRequest {
   std::string method;
   std::string target;
+  bool takes_chunks = true;  // HTTP/1.0, which some proxies speak, does not.
   std::string body;
   std::array<std::string, names<Header>.size()> values;  // A repeated header's, joined by ", ".
   std::bitset<names<Header>.size()> present;
@@ -55,8 +60,9 @@ struct HttpRequest {
 
 struct HttpResponse {
   unsigned status = 200;
-  std::string body;     // JSON, if there is any.
-  std::string headers;  // Whole lines. No text of a caller's may go into them.
+  std::string body;                // JSON, if there is any.
+  std::string headers;             // Whole lines. No text of a caller's may go into them.
+  std::unique_ptr<Stream> stream;  // In place of a body. The connection ends with it.
 
   void add_header(std::string_view name, std::string_view value) {
     headers.append(name).append(": ").append(value).append("\r\n");
@@ -86,6 +92,9 @@ class HttpHandler {
   virtual void handle(const HttpRequest& request, Respond respond) const = 0;
 
   virtual HttpResponse reject(HttpFault fault) const = 0;
+
+  // Raised whenever a stream may have more to say.
+  virtual CommitSignal& commits() const = 0;
 };
 
 }  // namespace settled::api

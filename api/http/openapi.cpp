@@ -27,9 +27,45 @@ constexpr std::string_view openapi_frame = R"({
         "304": {"description": "It still has the hash given."},
         "default": {"$ref": "#/components/responses/Refusal"}
       }
+    }},
+    "/v1/watch": {"get": {
+      "operationId": "watch",
+      "summary": "Follow applied batches",
+      "security": [{"key": ["settings:read"]}],
+      "parameters": [
+        {"name": "kinds", "in": "query", "explode": false, "description": "Default: all.",
+         "schema": {"type": "array", "items": {"type": "string"}, "maxItems": 100}},
+        {"name": "after", "in": "query", "schema": {"type": "string"},
+         "description": "An event's id, or the `cursor` of get_settings. Default: now."},
+        {"name": "Last-Event-ID", "in": "header", "schema": {"type": "string"},
+         "description": "Takes the place of `after`."}
+      ],
+      "responses": {
+        "200": {
+          "description": "Server-sent events. Each has a cursor as its id and an AppliedBatch as its data, or an id alone. An event named `error` holds a refusal, and is the last.",
+          "content": {"text/event-stream": {"schema": {"type": "string"}}}},
+        "default": {"$ref": "#/components/responses/Refusal"}
+      }
     }}
   },
   "components": {
+    "schemas": {"AppliedBatch": {
+      "type": "object",
+      "required": ["seq", "time", "changes"],
+      "properties": {
+        "seq": {"type": "integer"},
+        "time": {"type": "string", "format": "date-time"},
+        "changes": {"type": "array", "minItems": 1, "items": {
+          "type": "object",
+          "required": ["key", "action", "hash", "config"],
+          "properties": {
+            "key": {"type": "string"}, "action": {"type": "string"},
+            "hash": {"type": ["string", "null"], "description": "Null after a delete."},
+            "config": {"description": "Whole, with secrets masked. Null after a delete."}
+          }
+        }}
+      }
+    }},
     "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
     "responses": {"Refusal": {
       "description": "A refusal. A stopped batch adds applied, failed, skipped and seq.",

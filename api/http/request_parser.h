@@ -23,8 +23,9 @@ class RequestParser final : public boost::beast::http::basic_parser<true> {
   using Text = boost::beast::string_view;
   using Code = boost::beast::error_code;
 
-  void on_request_impl(boost::beast::http::verb /*verb*/, Text method, Text target, int /*version*/,
+  void on_request_impl(boost::beast::http::verb /*verb*/, Text method, Text target, int version,
                        Code& /*error*/) override {
+    request_.takes_chunks = version >= 11;
     request_.method = method;
     request_.target = target;
   }

@@ -5,6 +5,8 @@
 #include "api/http/openapi.h"
 #include "api/http/responses.h"
 #include "api/http/rest.h"
+#include "api/http/server.h"
+#include "api/http/watch_stream.h"
 
 namespace settled::api {
 namespace {
@@ -32,8 +34,15 @@ HttpResponse wrong_method(std::string_view allowed, const Trace& trace) {
 struct Router::Admitted {
   Principal principal;
   Trace trace;
-  const Capability* capability;  // Absent for MCP, and for one setting.
+  const Capability* capability;  // Absent for MCP, for one setting and for a watch.
+  bool is_watch;
 };
+
+Router::Router(Service& service, SitePolicy sites, McpEndpoint::Eras eras)
+    : service_(service),
+      sites_(std::move(sites)),
+      watches_(service.engine(), stream_limit()),
+      mcp_(service, watches_, eras) {}
 
 std::optional<HttpResponse> Router::answer_without_key(std::string_view path,
                                                        const Trace& trace) const {
@@ -64,22 +73,23 @@ std::expected<Router::Admitted, HttpResponse> Router::admit(const HttpRequest& r
     return std::unexpected(std::move(*answer));
   if (const auto allowed = sites_.check(request); !allowed) return refused(allowed.error());
 
-  const bool is_setting = path.starts_with(setting_path);
+  const bool is_watch = path == watch_path;
+  const bool takes_get = is_watch || path.starts_with(setting_path);
   const Capability* capability =
-      !is_setting && path.starts_with("/v1/") ? find_capability(path.substr(4)) : nullptr;
-  if (!is_mcp && !is_setting && capability == nullptr) {
+      !takes_get && path.starts_with("/v1/") ? find_capability(path.substr(4)) : nullptr;
+  if (!is_mcp && !takes_get && capability == nullptr) {
     return refused({Category::not_found, "NOT_FOUND", "There is nothing at this path.",
                     "GET /openapi.json lists the calls. MCP is at /mcp."});
   }
-  if (is_setting ? !gets : request.method != "POST") {
-    return std::unexpected(wrong_method(is_setting ? "GET" : "POST", trace));
+  if (takes_get ? !gets : request.method != "POST") {
+    return std::unexpected(wrong_method(takes_get ? "GET" : "POST", trace));
   }
 
   auto principal = service_.admit(bearer_key(request), trace.via);
   if (!principal) return refused(principal.error());
   if (is_mcp && !principal->scopes.has(Scope::mcp_connect))
     return refused(insufficient_scope("mcp", Scope::mcp_connect));
-  return Admitted{std::move(*principal), std::move(trace), capability};
+  return Admitted{std::move(*principal), std::move(trace), capability, is_watch};
 }
 
 std::optional<HttpResponse> Router::screen(const HttpRequest& request) const {
@@ -91,13 +101,15 @@ std::optional<HttpResponse> Router::screen(const HttpRequest& request) const {
 void Router::handle(const HttpRequest& request, Respond respond) const {
   auto admitted = admit(request);
   if (!admitted) return respond(std::move(admitted.error()));
-  auto& [principal, trace, capability] = *admitted;
+  auto& [principal, trace, capability, is_watch] = *admitted;
 
   if (trace.via == Channel::mcp) {
     McpReply reply = [respond = std::move(respond),
                       id = trace.request](McpResponse response) mutable {
-      respond(
-          traced_response(response.status, std::move(response.body), id, response.retry_after_ms));
+      HttpResponse http =
+          traced_response(response.status, std::move(response.body), id, response.retry_after_ms);
+      http.stream = std::move(response.stream);
+      respond(std::move(http));
     };
     return mcp_.handle({request.body, request.find(Header::mcp_protocol_version),
                         request.find(Header::mcp_method), request.find(Header::mcp_name)},
@@ -106,6 +118,7 @@ void Router::handle(const HttpRequest& request, Respond respond) const {
   if (const auto counted = service_.count_request(principal); !counted) {
     return respond(refusal_response(counted.error(), trace));
   }
+  if (is_watch) return respond(get_watch(watches_, request, std::move(principal), trace));
   if (capability == nullptr) return respond(get_setting(service_, request, principal, trace));
   post_capability(service_, *capability, request, std::move(principal), std::move(trace),
                   std::move(respond));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/capabilities/service.h"
+#include "api/capabilities/watch.h"
 #include "api/http/message.h"
 #include "api/http/site_policy.h"
 #include "api/mcp/endpoint.h"
@@ -10,12 +11,12 @@ namespace settled::api {
 // Checks Host, Origin, key and body, in that order, and hands the request to REST or MCP.
 class Router final : public HttpHandler {
  public:
-  Router(Service& service, SitePolicy sites, McpEndpoint::Eras eras)
-      : service_(service), sites_(std::move(sites)), mcp_(service, eras) {}
+  Router(Service& service, SitePolicy sites, McpEndpoint::Eras eras);
 
   std::optional<HttpResponse> screen(const HttpRequest& request) const override;
   void handle(const HttpRequest& request, Respond respond) const override;
   HttpResponse reject(HttpFault fault) const override;
+  CommitSignal& commits() const override { return service_.engine().commits(); }
 
  private:
   struct Admitted;
@@ -24,6 +25,7 @@ class Router final : public HttpHandler {
 
   Service& service_;
   SitePolicy sites_;
+  mutable Watches watches_;
   McpEndpoint mcp_;
 };
 

@@ -14,18 +14,21 @@ namespace {
 
 using boost::asio::ip::tcp;
 
-// Half of the process's descriptors, so that clients can never leave the ledger without any.
-std::size_t connection_limit() {
-  constexpr rlim_t most_connections = 20'000;
+// Raises the process's limit on descriptors as far as it may. Connections get half of them and
+// streams a quarter, so that neither can leave the other, or the ledger, without any.
+std::size_t usable_descriptors() {
+  constexpr rlim_t enough = 40'000;
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
   getrlimit(RLIMIT_NOFILE, &files);
-  return std::min(most_connections, files.rlim_cur / 2);
+  return std::min(enough, files.rlim_cur);
 }
 
 }  // namespace
+
+std::size_t stream_limit() { return usable_descriptors() / 4; }
 
 Result<ListenAddress> ListenAddress::parse(std::string_view host_and_port) {
   const std::size_t colon = host_and_port.rfind(':');
@@ -100,7 +103,7 @@ std::uint16_t HttpServer::port() const { return listener_->acceptor.local_endpoi
 void HttpServer::run() {
   Listener& listener = *listener_;
   const std::size_t threads = std::max(1U, std::thread::hardware_concurrency());
-  const std::size_t connections_each = connection_limit() / threads;
+  const std::size_t connections_each = usable_descriptors() / 2 / threads;
   for (std::size_t i = 0; i < threads; ++i) {
     listener.workers.emplace_back(listener.handler, listener.patience, connections_each);
   }

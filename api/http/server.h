@@ -20,6 +20,9 @@ struct ListenAddress {
   std::string url() const;
 };
 
+// How many streams a handler may have open. They are not counted as connections.
+std::size_t stream_limit();
+
 // HTTP/1.1 with keep-alive, on one thread for each core.
 class HttpServer {
  public:
@@ -31,7 +34,8 @@ class HttpServer {
 
   std::uint16_t port() const;
 
-  // Serves until SIGTERM or SIGINT, then takes no new requests and finishes those that have begun.
+  // Serves until SIGTERM or SIGINT, then ends streams, takes no new requests and finishes those
+  // that have begun.
   void run();
 
  private:

@@ -103,19 +103,33 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void handle() {
     phase_ = Phase::handling;
     if (++worker_.handling_ > 1) worker_.crowded_ = true;
+    worker_.streams_.note_request();
     keep_open_ = parser_->keep_alive();
     worker_.handler_.handle(request_, [self = shared_from_this()](HttpResponse response) mutable {
       const auto executor = self->worker_.executor();
       if (executor.running_in_this_thread()) return self->respond(response);
-      asio::post(executor, [self = std::move(self), response = std::move(response)] {
+      asio::post(executor, [self = std::move(self), response = std::move(response)]() mutable {
         self->respond(response);
       });
     });
   }
 
-  void respond(const HttpResponse& response) {
+  void respond(HttpResponse& response) {
     --worker_.handling_;
-    write(response);
+    response.stream ? hand_over(response) : write(response);
+  }
+
+  // A stream has the socket to itself, and does not count as a connection.
+  void hand_over(HttpResponse& response) {
+    keep_open_ = false;
+    begin_head(response);
+    output_.append("Content-Type: text/event-stream\r\nCache-Control: no-store\r\n");
+    output_.append("X-Accel-Buffering: no\r\n");
+    output_.append(request_.takes_chunks ? "Transfer-Encoding: chunked\r\n\r\n" : "\r\n");
+    if (request_.method == "HEAD") return send_output();
+    worker_.streams_.adopt(std::move(socket_), output_, std::move(response.stream),
+                           request_.takes_chunks);
+    close();
   }
 
   void refuse(const HttpResponse& response) {
@@ -123,14 +137,20 @@ class Connection : public std::enable_shared_from_this<Connection> {
     write(response);
   }
 
-  void write(const HttpResponse& response) {
-    keep_open_ = keep_open_ && !worker_.draining_;
+  void begin_head(const HttpResponse& response) {
     output_.clear();
     fmt::format_to(std::back_inserter(output_), FMT_COMPILE("HTTP/1.1 {} "), response.status);
     output_.append(http::obsolete_reason(static_cast<http::status>(response.status)))
         .append("\r\n");
     output_.append(worker_.common_headers_).append(response.headers);
     output_.append(keep_open_ ? "Connection: keep-alive\r\n" : "Connection: close\r\n");
+  }
+
+  void write(const HttpResponse& response) {
+    keep_open_ = keep_open_ && !worker_.draining_;
+    begin_head(response);
+    // The answer to a call may hold a new key or a revealed secret.
+    if (request_.method == "POST") output_.append("Cache-Control: no-store\r\n");
     if (!response.body.empty()) output_.append("Content-Type: application/json\r\n");
     if (response.status != 304) {
       output_.append("Content-Length: ")
@@ -139,7 +159,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     output_.append("\r\n");
     if (request_.method != "HEAD") output_.append(response.body);
+    send_output();
+  }
 
+  void send_output() {
     enter(Phase::writing, worker_.patience_);
     asio::async_write(socket_, asio::buffer(output_),
                       [self = shared_from_this()](error_code error, std::size_t) {
@@ -225,6 +248,7 @@ void Worker::adopt(Socket socket) {
 void Worker::drain() {
   asio::post(context_, [this] {
     draining_ = true;
+    streams_.drain();
     timer_.cancel();
   });
 }
@@ -238,6 +262,7 @@ void Worker::tick() {
   for (const auto& connection : std::vector(connections_.begin(), connections_.end())) {
     connection->check_deadline();
   }
+  streams_.tick();
   if (draining_ && connections_.empty()) return;
   timer_.expires_after(250ms);
   timer_.async_wait([this](error_code) { tick(); });

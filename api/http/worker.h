@@ -1,8 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <chrono>
 #include <memory>
@@ -11,11 +9,10 @@
 #include <unordered_set>
 
 #include "api/http/message.h"
+#include "api/http/socket.h"
+#include "api/http/stream_pump.h"
 
 namespace settled::api {
-
-using Socket =
-    boost::asio::basic_stream_socket<boost::asio::ip::tcp, boost::asio::io_context::executor_type>;
 
 class Connection;
 
@@ -30,7 +27,7 @@ class Worker {
   // From any thread.
   boost::asio::io_context::executor_type executor() { return context_.get_executor(); }
   void adopt(Socket socket);  // Requires a socket of this executor.
-  void drain();               // The thread ends with the last connection.
+  void drain();               // Ends streams now, and the thread with the last connection.
   void join() { thread_.join(); }
 
  private:
@@ -44,6 +41,7 @@ class Worker {
   boost::asio::io_context context_{1};
   boost::asio::steady_timer timer_{context_};
   std::unordered_set<std::shared_ptr<Connection>> connections_;
+  StreamPump streams_{context_, handler_.commits(), patience_};
   Clock::time_point now_;       // As of the last tick.
   std::string common_headers_;  // Likewise.
   std::size_t handling_ = 0;    // Requests that wait for their response.

@@ -7,14 +7,18 @@
 
 #include "api/mcp/methods.h"
 #include "api/mcp/revisions.h"
+#include "ledger/rules/secrets.h"
 
 namespace settled::api {
 namespace {
 
 constexpr std::size_t max_batch_messages = 20;
 
-void write_offer(json::Writer& out) {
-  out.key("capabilities").raw(R"({"tools":{},"resources":{}})");
+void write_offer(json::Writer& out, Era era) {
+  // A legacy subscription would need a session.
+  out.key("capabilities")
+      .raw(era == Era::modern ? R"({"tools":{},"resources":{"subscribe":true}})"
+                              : R"({"tools":{},"resources":{}})");
   out.key("instructions")
       .string(
           "settled holds this organisation's settings and their whole history. To change one: "
@@ -29,7 +33,7 @@ void initialize(Exchange& exchange) {
   exchange.responder.result([&](json::Writer& out) {
     out.key("protocolVersion")
         .string(asked != legacy_revisions.end() ? *asked : legacy_revisions.front());
-    write_offer(out.key("serverInfo").raw(server_info));
+    write_offer(out.key("serverInfo").raw(server_info), Era::legacy);
   });
 }
 
@@ -39,7 +43,8 @@ void ping(Exchange& exchange) {
 
 void discover(Exchange& exchange) {
   exchange.responder.cacheable_result(fixed_content_ttl_ms, [](json::Writer& out) {
-    write_offer(out.key("supportedVersions").begin_array().string(modern_revision).end_array());
+    write_offer(out.key("supportedVersions").begin_array().string(modern_revision).end_array(),
+                Era::modern);
   });
 }
 
@@ -58,6 +63,7 @@ constexpr std::array methods{
     Method{"initialize", Era::legacy, initialize},
     Method{"ping", Era::legacy, ping},
     Method{"server/discover", Era::modern, discover},
+    Method{"subscriptions/listen", Era::modern, listen_to_resources},
 };
 
 json::Value id_of_message(const json::Value& message) {
@@ -97,8 +103,8 @@ std::expected<const Method*, RpcError> route(const McpRequest& request, const js
 }
 
 // `unreadable` is what kept the message's arguments from being parsed, if anything did.
-void serve_message(Service& service, const McpRequest& request, json::Value message, Era era,
-                   Principal principal, Trace trace, McpReply reply,
+void serve_message(Service& service, Watches& watches, const McpRequest& request,
+                   json::Value message, Era era, Principal principal, Trace trace, McpReply reply,
                    const json::ParseError* unreadable = nullptr) {
   const Form form = form_of(message);
   if (form == Form::needs_no_answer) return reply({.status = 202});
@@ -123,14 +129,18 @@ void serve_message(Service& service, const McpRequest& request, json::Value mess
   const json::Value& meta = meta_of(message);
   trace.follow(json::text(meta, "traceparent"));
   if (const json::Value* client = json::member(meta, "io.modelcontextprotocol/clientInfo")) {
-    if (json::text(*client, "name").size() <= longest_client_name)
-      trace.client = json::text(*client, "name");
+    const std::string_view name = json::text(*client, "name");
+    if (name.size() <= longest_client_name && !rules::secret_in_text(name)) trace.client = name;
   }
   if (unreadable != nullptr)
     return respond_as_tool(responder, refuse(unreadable_arguments(*unreadable), trace), false);
 
-  Exchange exchange{service, std::move(principal), std::move(trace),
-                    std::move(message.as_object()["params"]), std::move(responder)};
+  Exchange exchange{service,
+                    watches,
+                    std::move(principal),
+                    std::move(trace),
+                    std::move(message.as_object()["params"]),
+                    std::move(responder)};
   (*method)->serve(exchange);
 }
 
@@ -174,13 +184,13 @@ void McpEndpoint::handle(const McpRequest& request, Principal principal, Trace t
           .error({RpcError::parse_error, 400, error.message});
     }
     error.pointer.erase(0, arguments.size());
-    return serve_message(service_, request, std::move(error.outline), its_era, std::move(principal),
-                         std::move(trace), std::move(reply), &error);
+    return serve_message(service_, watches_, request, std::move(error.outline), its_era,
+                         std::move(principal), std::move(trace), std::move(reply), &error);
   }
   const Era its_era = era(*parsed);
   if (!parsed->is_array()) {
-    return serve_message(service_, request, std::move(*parsed), its_era, std::move(principal),
-                         std::move(trace), std::move(reply));
+    return serve_message(service_, watches_, request, std::move(*parsed), its_era,
+                         std::move(principal), std::move(trace), std::move(reply));
   }
 
   json::Array& batch = parsed->get_array();
@@ -195,7 +205,7 @@ void McpEndpoint::handle(const McpRequest& request, Principal principal, Trace t
   const auto answers = std::make_shared<BatchAnswers>(batch.size(), std::move(reply));
   for (std::size_t i = 0; i < batch.size(); ++i) {
     serve_message(
-        service_, request, std::move(batch[i]), Era::legacy, principal, trace,
+        service_, watches_, request, std::move(batch[i]), Era::legacy, principal, trace,
         [answers, i](McpResponse response) { answers->add(i, std::move(response.body)); });
   }
 }

@@ -2,11 +2,14 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "api/capabilities/service.h"
+#include "api/capabilities/stream.h"
+#include "api/capabilities/watch.h"
 
 namespace settled::api {
 
@@ -22,6 +25,7 @@ struct McpResponse {
   unsigned status = 200;
   std::string body;  // Empty with status 202.
   std::int64_t retry_after_ms = 0;
+  std::unique_ptr<Stream> stream;  // In place of a body.
 };
 
 using McpReply = std::move_only_function<void(McpResponse)>;
@@ -32,13 +36,15 @@ class McpEndpoint {
  public:
   enum class Eras : std::uint8_t { both, legacy_only };
 
-  McpEndpoint(Service& service, Eras eras) : service_(service), eras_(eras) {}
+  McpEndpoint(Service& service, Watches& watches, Eras eras)
+      : service_(service), watches_(watches), eras_(eras) {}
 
   // Replies exactly once, perhaps later and from another thread.
   void handle(const McpRequest& request, Principal principal, Trace trace, McpReply reply) const;
 
  private:
   Service& service_;
+  Watches& watches_;
   Eras eras_;
 };
 

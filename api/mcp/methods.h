@@ -7,6 +7,7 @@ namespace settled::api {
 // One well-formed request that is within its budget. A method answers through `responder`, once.
 struct Exchange {
   Service& service;
+  Watches& watches;
   Principal principal;
   Trace trace;
   json::Value params;
@@ -22,6 +23,9 @@ void respond_as_tool(Responder& responder, const Answer& answer, bool structured
 void list_resources(Exchange& exchange);
 void list_resource_templates(Exchange& exchange);
 void read_resource(Exchange& exchange);
+
+// subscriptions.cpp
+void listen_to_resources(Exchange& exchange);
 
 // How long a client may keep what changes only with a new release.
 inline constexpr std::uint64_t fixed_content_ttl_ms = 300'000;

@@ -1,17 +1,14 @@
 #include <fmt/core.h>
 
-#include <boost/url/decode_view.hpp>
-#include <boost/url/pct_string_view.hpp>
-
 #include "api/capabilities/docs.h"
 #include "api/mcp/methods.h"
+#include "api/mcp/uris.h"
 
 namespace settled::api {
 namespace {
 
 constexpr std::string_view docs_uri = "settled://docs/";
 constexpr std::string_view tale_docs_uri = "tale://docs/settings";
-constexpr std::string_view settings_uri = "settled://settings/";
 
 void respond_with_text(Exchange& exchange, std::string_view mime_type, std::string_view text) {
   exchange.responder.cacheable_result(0, [&](json::Writer& out) {
@@ -27,10 +24,10 @@ void respond_with_text(Exchange& exchange, std::string_view mime_type, std::stri
 void refuse_resource(Exchange& exchange, std::string message, bool our_fault = false) {
   const int unknown = exchange.responder.era() == Era::modern ? RpcError::invalid_params
                                                               : RpcError::legacy_resource_not_found;
-  exchange.responder.error({our_fault ? RpcError::internal : unknown,
-                            200,
-                            std::move(message),
-                            {{"uri", json::text(exchange.params, "uri")}}});
+  RpcError error{our_fault ? RpcError::internal : unknown, 200, std::move(message)};
+  const std::string_view uri = json::text(exchange.params, "uri");
+  if (!holds_secret(uri)) error.data["uri"] = uri;
+  exchange.responder.error(error);
 }
 
 void read_docs(Exchange& exchange, std::string_view topic) {
@@ -45,11 +42,10 @@ void read_docs(Exchange& exchange, std::string_view topic) {
                         });
 }
 
-void read_setting(Exchange& exchange, std::string_view encoded_key) {
-  const auto key = boost::urls::make_pct_string_view(encoded_key);
+void read_setting(Exchange& exchange, std::string_view uri) {
+  const auto key = key_of_uri(uri);
   if (!key) return refuse_resource(exchange, "The URI has a malformed percent escape.");
-  const auto setting =
-      exchange.service.read_one(exchange.principal, exchange.trace, key->decode(), "");
+  const auto setting = exchange.service.read_one(exchange.principal, exchange.trace, *key, "");
   if (setting) return respond_with_text(exchange, "application/json", setting->body);
   refuse_resource(exchange, setting.error().error,
                   setting.error().category == rules::Category::unavailable);
@@ -89,7 +85,7 @@ void read_resource(Exchange& exchange) {
   if (uri.empty())
     return exchange.responder.error({RpcError::invalid_params, 200, "params.uri must be a URI."});
   if (uri == tale_docs_uri) return read_docs(exchange, "settings");
-  if (uri.starts_with(settings_uri)) return read_setting(exchange, uri.substr(settings_uri.size()));
+  if (uri.starts_with(settings_uri)) return read_setting(exchange, uri);
   for (const DocsTopic& topic : docs_topics) {
     if (uri.starts_with(docs_uri) && uri.substr(docs_uri.size()) == topic.name)
       return read_docs(exchange, topic.name);

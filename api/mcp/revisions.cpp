@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "ledger/log/crypto.h"
+#include "ledger/rules/secrets.h"
 
 namespace settled::api {
 namespace {
@@ -59,11 +60,12 @@ std::expected<void, RpcError> check_modern_request(const McpRequest& request,
   }
   SETTLED_TRY(check_mirror("MCP-Protocol-Version", request.version_header, revision));
   if (revision != modern_revision) {
+    const std::string_view requested = rules::secret_in_text(revision) ? "" : revision;
     return std::unexpected(
         RpcError{RpcError::unsupported_version,
                  400,
                  "This protocol version is not served.",
-                 {{"supported", json::Array{modern_revision}}, {"requested", revision}}});
+                 {{"supported", json::Array{modern_revision}}, {"requested", requested}}});
   }
   const std::string_view method = json::text(message, "method");
   SETTLED_TRY(check_mirror("Mcp-Method", request.method_header, method));

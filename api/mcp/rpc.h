@@ -35,6 +35,7 @@ class Responder {
   Responder(json::Value id, Era era, McpReply reply)
       : id_(std::move(id)), era_(era), reply_(std::move(reply)) {}
 
+  const json::Value& id() const { return id_; }
   Era era() const { return era_; }
 
   // `write_members` writes into the open result object.
@@ -43,6 +44,8 @@ class Responder {
   void cacheable_result(std::uint64_t ttl_ms,
                         const std::function<void(json::Writer&)>& write_members);
   void error(const RpcError& error);
+  // The stream's last message is the answer.
+  void stream(std::unique_ptr<Stream> messages) { reply_({.stream = std::move(messages)}); }
 
  private:
   json::Value id_;  // Null where it could not be read.

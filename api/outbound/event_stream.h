@@ -6,16 +6,24 @@
 
 namespace settled::api {
 
+// The fields that one event has. Those that it lacks are empty.
+struct ServerSentEvent {
+  std::string type;
+  std::string id;
+  std::string data;
+};
+
 // Reads server-sent events from a body that arrives in arbitrary pieces.
 class EventStreamReader {
  public:
-  // The data of each event that `piece` completes. Comments, other fields and events without data
-  // are skipped.
-  std::vector<std::string> read(std::string_view piece);
+  // Each event that `piece` completes, if it has data or an id.
+  std::vector<ServerSentEvent> read(std::string_view piece);
 
  private:
+  void take_field(std::string_view line);
+
   std::string line_;
-  std::string data_;
+  ServerSentEvent event_;
   bool after_carriage_return_ = false;
 };
 

@@ -112,6 +112,19 @@ describe("the stdio bridge", { timeout: 60_000 }, () => {
     await bridge.finish();
   });
 
+  it("follows a subscription's result with a cancellation", async (test) => {
+    const bridge = await scriptedBridge(test);
+    bridge.send(modernRequest("subscriptions/listen", { notifications: {} }, 7));
+    const { response } = await bridge.nextPost();
+    const result = { jsonrpc: "2.0", id: 7, result: { resultType: "complete" } };
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    response.end(`data: ${JSON.stringify(result)}\n\n`);
+    assert.deepEqual(await bridge.receive(), result);
+    const { method, params } = await bridge.receive();
+    assert.deepEqual([method, params.requestId], ["notifications/cancelled", 7]);
+    await bridge.finish();
+  });
+
   it("cancels a modern request by closing its stream", async (test) => {
     const bridge = await scriptedBridge(test);
     bridge.send(modernRequest("tools/list", {}, 7));

@@ -14,6 +14,17 @@ export const noteKind = {
 /** @type {(id: string, config: object) => object} */
 export const setNote = (id, config) => ({ kind: "note", id, op: "set", config });
 
+/** @type {(id: string) => object} */
+export const deleteNote = (id) => ({ kind: "note", id, op: "delete" });
+
+/** @type {(id: string, role: string) => object} */
+export const setMember = (id, role) => ({
+  kind: "member",
+  id,
+  op: "set",
+  config: { email: `${id}@example.com`, role },
+});
+
 /** @type {(config: object) => object} */
 export const setPasswordPolicy = (config) => ({
   kind: "governance",

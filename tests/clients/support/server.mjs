@@ -10,7 +10,7 @@ import { after, before } from "node:test";
 import { exchange } from "./http.mjs";
 import { program, runSettled } from "./program.mjs";
 
-/** @typedef {{initArgs?: string[], serveArgs?: string[]}} ServerOptions */
+/** @typedef {{initArgs?: string[], serveArgs?: string[], openFiles?: number}} ServerOptions */
 /** @typedef {{key?: string, headers?: Record<string, string>}} CallOptions */
 
 export class Server {
@@ -18,7 +18,7 @@ export class Server {
   folder = "";
   /** The data folder, inside `folder`. */
   data = "";
-  /** Changes with each start(). */
+  /** Changes with each start(), unless that is given the port. */
   url = "";
   /** All that the server has written to stderr. */
   log = "";
@@ -50,16 +50,12 @@ export class Server {
   }
 
   /** Resolves once the server accepts connections. */
-  async start() {
-    const extra = this.#options.serveArgs ?? [];
-    const child = spawn(program, [
-      "serve",
-      "--data",
-      this.data,
-      "--listen",
-      "127.0.0.1:0",
-      ...extra,
-    ]);
+  async start(port = 0) {
+    const { serveArgs = [], openFiles } = this.#options;
+    const args = ["serve", "--data", this.data, "--listen", `127.0.0.1:${port}`, ...serveArgs];
+    const child = openFiles
+      ? spawn("prlimit", [`--nofile=${openFiles}`, program, ...args])
+      : spawn(program, args);
     this.#process = child;
     this.#ended = once(child, "close");
     child.stderr.setEncoding("utf8").on("data", (text) => (this.log += text));
@@ -85,6 +81,10 @@ export class Server {
     this.#process.kill(signal);
     const [status] = await this.#ended;
     return status;
+  }
+
+  get pid() {
+    return this.#process.pid;
   }
 
   async dispose() {
