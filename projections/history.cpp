@@ -5,7 +5,9 @@
 namespace settled::projections {
 
 std::string_view outcome_of(const ledger::Event& event) {
-  return event.stopped() ? "stopped" : "applied";
+  if (event.type == EventType::proposal) return "held";
+  if (event.type == EventType::decision) return "decided";
+  return event.stopped() || event.step == SignInStep::failed ? "stopped" : "applied";
 }
 
 void fold_history(const ledger::Event& event, RowWriter& rows) {
@@ -15,7 +17,7 @@ void fold_history(const ledger::Event& event, RowWriter& rows) {
   post(Table::type, name_of(event.type));
   post(Table::via, name_of(event.via));
   if (event.type != EventType::intent) post(Table::outcome, outcome_of(event));
-  if (event.cause != 0) post(Table::cause, std::to_string(event.cause));
+
   post(Table::risk, name_of(event.risk()));
   if (!event.actor.foreign_tenant) {
     post(Table::actor, event.actor.member);
@@ -25,10 +27,6 @@ void fold_history(const ledger::Event& event, RowWriter& rows) {
     post(Table::kind, rules::kind_of(change.key));
     if (!change.alters()) post(Table::mentions, change.key);  // The rest are under `revisions`.
   }
-}
-
-Seq outcome_event(const View& view, Seq intent) {
-  return view.latest(Table::cause, std::to_string(intent), view.seq());
 }
 
 Seq latest_match(const View& view, const Filter& filter, Seq at) {

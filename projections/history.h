@@ -20,12 +20,9 @@ struct Term {
 using Clause = std::vector<Term>;
 using Filter = std::vector<Clause>;
 
-std::string_view outcome_of(const ledger::Event& event);  // "applied" or "stopped".
+std::string_view outcome_of(const ledger::Event& event);  // applied, stopped, held or decided.
 
 void fold_history(const ledger::Event& event, RowWriter& rows);
-
-// The event that has this intent as its cause; 0 if there is none.
-Seq outcome_event(const View& view, Seq intent);
 
 // The newest matching event that is not after `at`; 0 if there is none.
 Seq latest_match(const View& view, const Filter& filter, Seq at);

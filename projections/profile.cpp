@@ -7,6 +7,13 @@
 #include "projections/tables.h"
 
 namespace settled::projections {
+namespace {
+
+TenantId tenant_of(std::string_view key) {
+  return std::stoul(std::string(rules::id_of(key)), nullptr, 16);
+}
+
+}  // namespace
 
 std::string Profile::body() const {
   return json::canonical(json::Object{
@@ -21,13 +28,21 @@ void fold_profile(const ledger::Event& event, RowWriter& rows) {
   rows.put(RowKey(event.tenant, Table::profile), std::move(row));
 }
 
+std::vector<TenantId> list_tenants(const rules::State& system) {
+  std::vector<TenantId> tenants;
+  system.each(tenant_kind, [&](std::string_view key, const rules::Resource&) {
+    tenants.push_back(tenant_of(key));
+  });
+  return tenants;
+}
+
 std::optional<TenantId> find_tenant(const rules::State& system, std::string_view name) {
   std::optional<TenantId> found;
   system.each(tenant_kind, [&](std::string_view key, const rules::Resource& resource) {
     const json::Value profile = json::parse_trusted(resource.config);
     if (name.empty() ? json::flag(profile, "runsDeployment")
                      : json::text(profile, "name") == name) {
-      found = std::stoul(std::string(rules::id_of(key)), nullptr, 16);
+      found = tenant_of(key);
     }
   });
   return found;

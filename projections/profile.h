@@ -24,6 +24,8 @@ void fold_profile(const ledger::Event& event, RowWriter& rows);
 // In the system tenant: `tenant/<id in hex>`, with the tenant's profile as its config.
 inline constexpr std::string_view tenant_kind = "tenant";
 
+std::vector<TenantId> list_tenants(const rules::State& system);
+
 // An empty name finds the tenant that runs the deployment.
 std::optional<TenantId> find_tenant(const rules::State& system, std::string_view name);
 

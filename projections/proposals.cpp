@@ -21,13 +21,15 @@ bool awaits_a_person(const ledger::Event& event) {
 
 ProposalStatus status_after(Verdict verdict) {
   using enum ProposalStatus;
-  constexpr std::array statuses{applied, pending, rejected, withdrawn, expired, stale, accepted, disputed};
+  constexpr std::array statuses{applied, pending, rejected, withdrawn,
+                                expired, stale,   accepted, disputed};
   static_assert(statuses.size() == names<Verdict>.size());
   return statuses.at(std::to_underlying(verdict));
 }
 
 // Visits each event's seq and verdict.
-void scan_consequences(const View& view, Seq cause, const std::function<void(Seq, Verdict)>& visit) {
+void scan_consequences(const View& view, Seq cause,
+                       const std::function<void(Seq, Verdict)>& visit) {
   const std::string prefix = seq_key(cause);
   view.scan_rows(Table::consequence, prefix, prefix, [&](std::string_view key, const Row& row) {
     const auto seq = ledger::load_big<Seq>(key.substr(prefix.size()));
@@ -42,18 +44,21 @@ void fold_proposals(const ledger::Event& event, RowWriter& rows) {
   if (event.cause != 0) {
     rows.put(RowKey(event.tenant, Table::consequence, seq_key(event.cause) + seq_key(event.seq)),
              std::string(1, static_cast<char>(event.verdict)));
-    if (event.verdict != Verdict::approve) rows.erase(RowKey(event.tenant, Table::open_proposal, seq_key(event.cause)));
+    if (event.verdict != Verdict::approve)
+      rows.erase(RowKey(event.tenant, Table::open_proposal, seq_key(event.cause)));
   }
   if (!awaits_a_person(event)) return;
   const ledger::Hold hold = event.hold.value_or(ledger::Hold());
   std::string row;
   ledger::append_little<std::uint64_t>(row, hold.not_before);
   ledger::append_little<std::uint64_t>(row, hold.expires);
-  rows.put(RowKey(event.tenant, Table::open_proposal, seq_key(event.seq)), row.append(event.actor.member));
+  rows.put(RowKey(event.tenant, Table::open_proposal, seq_key(event.seq)),
+           row.append(event.actor.member));
   if (event.break_glass) {
     rows.post(RowKey(event.tenant, Table::type, break_glass_term), event.seq);
   } else {
-    rows.put(RowKey(event.tenant, Table::proposed_call, event.content(PartType::idempotency)), seq_key(event.seq));
+    rows.put(RowKey(event.tenant, Table::proposed_call, event.content(PartType::idempotency)),
+             seq_key(event.seq));
   }
 }
 
@@ -91,9 +96,11 @@ std::vector<OpenProposal> open_proposals(const View& view) {
   std::vector<OpenProposal> open;
   view.scan_rows(Table::open_proposal, "", "", [&](std::string_view key, const Row& row) {
     const auto time_at = [&](std::size_t offset) {
-      return static_cast<Micros>(ledger::load_little<std::uint64_t>(std::string_view(*row).substr(offset)));
+      return static_cast<Micros>(
+          ledger::load_little<std::uint64_t>(std::string_view(*row).substr(offset)));
     };
-    open.push_back({ledger::load_big<Seq>(key), time_at(0), time_at(sizeof(Micros)), row->substr(2 * sizeof(Micros))});
+    open.push_back({ledger::load_big<Seq>(key), time_at(0), time_at(sizeof(Micros)),
+                    row->substr(2 * sizeof(Micros))});
     return true;
   });
   return open;

@@ -63,4 +63,5 @@ std::vector<Seq> consequences_of(const View& view, Seq cause);
 
 template <>
 inline constexpr auto settled::names<settled::projections::ProposalStatus> =
-    words("pending", "applied", "rejected", "withdrawn", "expired", "stale", "unreviewed", "accepted", "disputed");
+    words("pending", "applied", "rejected", "withdrawn", "expired", "stale", "unreviewed",
+          "accepted", "disputed");

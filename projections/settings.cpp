@@ -7,6 +7,9 @@
 namespace settled::projections {
 namespace {
 
+// A row is the revision, then this mark and the baseline if there is one, then the config.
+constexpr char baseline_mark = '\0';
+
 std::string_view config_after(const ledger::Event& event, const ledger::Change& change) {
   return change.config == 0 ? "" : event.content(change.config);
 }
@@ -17,7 +20,9 @@ rules::Resource resource_at(const View& view, std::string_view key, const Row& r
   if (revision > view.seq()) {
     return read_revision(view, key, view.latest(Table::revisions, key, view.seq()));
   }
-  return {revision, std::string_view(*row).substr(sizeof revision), row};
+  const std::string_view rest = std::string_view(*row).substr(sizeof revision);
+  if (!rest.starts_with(baseline_mark)) return {revision, rest, row};
+  return {revision, rest.substr(1 + sizeof(Seq)), row, ledger::load_little<Seq>(rest.substr(1))};
 }
 
 }  // namespace
@@ -29,6 +34,7 @@ void fold_settings(const ledger::Event& event, RowWriter& rows) {
     std::string row;
     row.reserve(sizeof event.seq + config.size());
     ledger::append_little(row, event.seq);
+    if (change.baseline != 0) ledger::append_little(row += baseline_mark, change.baseline);
     row += config;
     rows.put(RowKey(event.tenant, Table::setting, change.key), std::move(row));
     rows.post(RowKey(event.tenant, Table::revisions, change.key), event.seq);
@@ -53,7 +59,7 @@ rules::Resource read_revision(const View& view, std::string_view key, Seq revisi
   // As in the fold, the last change that alters the key stands.
   for (const ledger::Change& change : record->event().changes | std::views::reverse) {
     if (change.key == key && change.alters()) {
-      return {revision, config_after(record->event(), change), record};
+      return {revision, config_after(record->event(), change), record, change.baseline};
     }
   }
   return {};

@@ -19,6 +19,10 @@ std::string describe_row(std::string_view key) {
       return fmt::format("a key's digest of tenant {:08x}", tenant);
     case Table::project_rank:
       return fmt::format("the rank of the project {} of tenant {:08x}", rest, tenant);
+    case Table::consequence:
+    case Table::open_proposal:
+    case Table::proposed_call:
+      return fmt::format("the proposals and intents of tenant {:08x}", tenant);
     case Table::idempotency:
       return fmt::format("an idempotency record of tenant {:08x}", tenant);
     default:

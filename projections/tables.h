@@ -18,6 +18,9 @@ enum class Table : char {
   credential = 'c',
   idempotency = 'i',
   project_rank = 'n',
+  consequence = 'q',
+  open_proposal = 'o',
+  proposed_call = 'h',
   // Index terms.
   revisions = 'R',  // The events that altered a key.
   mentions = 'M',   // Those that named it and left it as it was.
@@ -27,7 +30,7 @@ enum class Table : char {
   via = 'V',
   outcome = 'O',
   risk = 'X',
-  cause = 'C',
+
 };
 
 // A row key or an index term. Each starts with its tenant, so no read can stray into another's.

@@ -12,6 +12,10 @@ const Profile& View::profile() const {
   return *profile_;
 }
 
+rules::Resource View::find_revision(std::string_view key, Seq revision) const {
+  return read_revision(*this, key, revision);
+}
+
 std::uint64_t View::project_rank(std::string_view id) const {
   return projections::project_rank(*this, id);
 }

@@ -48,6 +48,7 @@ class View final : public rules::State {
   const Profile& profile() const;
   rules::Catalog catalog() const override { return profile().catalog; }
   bool runs_deployment() const override { return profile().runs_deployment; }
+  rules::Resource find_revision(std::string_view key, Seq revision) const override;
   std::uint64_t project_rank(std::string_view id) const override;
   rules::Resource find(std::string_view key) const override;
   void scan(std::string_view prefix, std::string_view from, const Visitor& visit) const override;

@@ -17,6 +17,8 @@ struct Grant {
   std::string name;
   std::string member;
   std::string issued_by;  // A member; empty for the operator.
+  std::vector<std::string>
+      earlier_issuers;  // Through whose hands the issuer's own credential came.
   Scopes scopes;
   std::vector<std::string> prefixes;
   std::vector<std::string> reveals;  // Prefixes of the keys whose secrets it may see.

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ledger/check.h"
-#include "ledger/json/parse.h"
 #include "ledger/memo.h"
 #include "ledger/rules/catalog.h"
 
@@ -26,10 +24,8 @@ struct AgentLimits {
 AgentLimits agent_limits(const rules::State& state) {
   thread_local Memo<AgentLimits> parsed;
   const rules::Resource stored = state.find(rules::limits_kind);
-  return *parsed.get(stored.exists() ? stored.config : "{}", [&](std::string_view text) {
-    json::Value config = json::parse_trusted(text);
-    const auto kind = rules::find_kind(state, rules::limits_kind);
-    SETTLED_CHECK(kind->common_shape && !kind->common_shape->schema.fill_defaults(config));
+  return *parsed.get(stored.config, [](std::string_view text) {
+    const json::Value config = rules::config_in_force(rules::limits_kind, text);
     const auto number = [&](std::string_view name) { return config.at(name).to_number<double>(); };
     return std::make_shared<const AgentLimits>(AgentLimits{
         .requests = {number("agentRequestsPerMinute"), number("agentRequestsPerMinute")},

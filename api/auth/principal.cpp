@@ -1,6 +1,9 @@
 #include "api/auth/principal.h"
 
+#include <algorithm>
+
 #include "ledger/memo.h"
+#include "ledger/rules/catalog.h"
 #include "ledger/rules/members.h"
 #include "ledger/rules/time.h"
 #include "projections/credentials.h"
@@ -9,39 +12,80 @@ namespace settled::api {
 
 using rules::Category;
 
-rules::Decision<Principal> authenticate(const projections::View& view, const PresentedKey& key,
-                                        Channel via, Micros now) {
-  const projections::Row resource_key = projections::find_credential(view, key.digest);
-  const rules::Resource resource = resource_key ? view.find(*resource_key) : rules::Resource();
-  if (!resource.exists()) return std::unexpected(invalid_key());
+namespace {
 
-  static thread_local Memo<Grant> grants;
-  const auto grant = grants.get(resource.config, [](std::string_view config) {
-    return std::make_shared<const Grant>(Grant::from_config(config));
-  });
-  if (grant->expires && now > *grant->expires) {
+rules::Decision<Principal> holder_of(const projections::View& view, const Grant& grant,
+                                     std::string_view credential, Channel via, Micros now) {
+  if (grant.expires && now > *grant.expires) {
     rules::Refusal expired = invalid_key();
-    expired.error = "This key expired at " + rules::format_time(*grant->expires) + ".";
+    expired.error = "This key expired at " + rules::format_time(*grant.expires) + ".";
     return std::unexpected(std::move(expired));
   }
-  const Role role = rules::role_of(view, grant->member);
+  const Role role = rules::role_of(view, grant.member);
   if (role == Role::disabled) {
     return std::unexpected(rules::Refusal{Category::permission, "FORBIDDEN",
                                           "This key's member is disabled.",
                                           "Ask an admin to give the member a role again."});
   }
-  return Principal{
-      .key = key,
-      .caller = {.member = grant->member,
-                 .credential = std::string(rules::id_of(*resource_key)),
+  Principal principal{
+      .key = {.tenant = view.tenant()},
+      .caller = {.member = grant.member,
+                 .credential = std::string(credential),
                  .role = role,
                  .credential_class =
-                     via == Channel::mcp ? CredentialClass::agent : grant->credential_class,
-                 .prefixes = grant->prefixes,
-                 .has_personal_key = grant->credential_class == CredentialClass::person},
-      .scopes = grant->scopes,
-      .reveals = grant->reveals,
-      .expires = grant->expires};
+                     via == Channel::mcp ? CredentialClass::agent : grant.credential_class,
+                 .prefixes = grant.prefixes,
+                 .has_personal_key = grant.credential_class == CredentialClass::person},
+      .scopes = grant.scopes,
+      .reveals = grant.reveals,
+      .expires = grant.expires,
+      .issuers = grant.earlier_issuers};
+  if (!grant.issued_by.empty() && grant.issued_by != grant.member &&
+      std::ranges::count(principal.issuers, grant.issued_by) == 0) {
+    principal.issuers.push_back(grant.issued_by);
+  }
+  return principal;
+}
+
+rules::Decision<Principal> holder_of_key(const projections::View& view,
+                                         std::string_view resource_key, Channel via, Micros now) {
+  const rules::Resource resource = view.find(resource_key);
+  if (!resource.exists()) return std::unexpected(invalid_key());
+  static thread_local Memo<Grant> grants;
+  const auto grant = grants.get(resource.config, [](std::string_view config) {
+    return std::make_shared<const Grant>(Grant::from_config(config));
+  });
+  return holder_of(view, *grant, rules::id_of(resource_key), via, now);
+}
+
+}  // namespace
+
+ledger::Actor Principal::actor_with_issuers() const {
+  ledger::Actor actor = caller.actor();
+  actor.issuers.assign(issuers.begin(), issuers.end());
+  return actor;
+}
+
+rules::Decision<Principal> authenticate(const projections::View& view, const PresentedKey& key,
+                                        Channel via, Micros now) {
+  const projections::Row resource_key = projections::find_credential(view, key.digest);
+  if (!resource_key) return std::unexpected(invalid_key());
+  auto principal = holder_of_key(view, *resource_key, via, now);
+  if (principal) principal->key = key;
+  return principal;
+}
+
+rules::Decision<Principal> principal_of_past_call(const projections::View& view,
+                                                  const ledger::Event& event, Micros now) {
+  const ledger::Actor& actor = event.actor;
+  if (event.via != Channel::console) {
+    return holder_of_key(view, rules::key_of(rules::access_key_kind, actor.credential), event.via,
+                         now);
+  }
+  const Grant session{.credential_class = CredentialClass::person,
+                      .member = std::string(actor.member),
+                      .scopes = Scopes::default_for(CredentialClass::person)};
+  return holder_of(view, session, actor.credential, event.via, now);
 }
 
 rules::Refusal missing_key() {

@@ -16,6 +16,9 @@ struct Principal {
   Scopes scopes;
   std::vector<std::string> reveals;
   std::optional<Micros> expires;
+  std::vector<std::string> issuers;  // The other members through whose hands the credential came.
+
+  ledger::Actor actor_with_issuers() const;
 
   TenantId tenant() const { return key.tenant; }
   bool is_agent() const { return caller.is_agent(); }
@@ -24,6 +27,11 @@ struct Principal {
 // Who holds this key, with the role that they have in `view`. Over MCP, everyone is an agent.
 rules::Decision<Principal> authenticate(const projections::View& view, const PresentedKey& key,
                                         Channel via, Micros now);
+
+// The caller of an earlier event, with the rights that they have now. A key must still be good; a
+// console's session need not have lasted.
+rules::Decision<Principal> principal_of_past_call(const projections::View& view,
+                                                  const ledger::Event& event, Micros now);
 
 rules::Refusal missing_key();
 rules::Refusal invalid_key();

@@ -96,7 +96,7 @@ Answer begin_acts(Turn& turn, rules::Plan plan, std::vector<rules::ChangeRequest
        "deletes was stored: plan anew, with a new idempotencyKey.",
        {{"intent", turn.next_seq()}}},
       turn.call.trace);
-  submission.record(turn, rules::intent_of(plan), meanwhile);
+  submission.record(turn, rules::intent_of(plan), meanwhile.body);
 
   auto batch = std::make_unique<ActingBatch>(turn, std::move(plan), std::move(requests),
                                              std::move(submission));

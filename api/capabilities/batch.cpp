@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "api/capabilities/wire.h"
+#include "ledger/json/trim.h"
 #include "projections/idempotency.h"
 #include "projections/secrets.h"
 
@@ -97,11 +98,21 @@ Decision<Submission> Submission::of(const Call& call) {
   SETTLED_TRY(note);
   Submission submission;
   submission.note_ = std::move(*note);
+  if (json::flag(call.arguments, "breakGlass") && json::trimmed(call.text("reason")).empty()) {
+    return invalid_argument("/reason", "required", "Breaking the glass needs a reason.");
+  }
+  submission.arguments_ = json::canonical(call.arguments);
   if (const std::string_view key = call.text("idempotencyKey"); !key.empty()) {
     submission.binding_ = {call.keys.bind(fmt::format("key {} {}", call.caller().credential, key)),
-                           call.keys.bind(json::canonical(call.arguments))};
+                           call.keys.bind(submission.arguments_)};
   }
   return submission;
+}
+
+ledger::Hash Submission::call_digest(const Call& call) const {
+  return call.keys.bind(fmt::format("call {} {} {} {}", call.caller().credential,
+                                    name_of(call.caller().credential_class), call.capability,
+                                    arguments_));
 }
 
 std::optional<Decision<Answer>> Submission::first_answer(const projections::View& view) const {
@@ -115,14 +126,28 @@ std::optional<Decision<Answer>> Submission::first_answer(const projections::View
                                         "Repeat a key only to repeat its call."});
 }
 
-void Submission::record(Turn& turn, ledger::Event event, const Answer& answer) const {
-  event.has_reason = !turn.call.text("reason").empty();
-  event.has_ticket = !turn.call.text("ticket").empty();
+void Submission::record(Turn& turn, ledger::Event event, std::string_view answer) const {
+  const Call& call = turn.call;
+  event.has_reason = !call.text("reason").empty();
+  event.has_ticket = !call.text("ticket").empty();
   if (!note_.empty()) event.add_part(PartType::note, note_);
+
+  event.control_revision = control_revision;
+  event.break_glass = breaks_glass && event.type != EventType::intent;
+  std::optional<Binding> binding = answer.empty() ? std::nullopt : binding_;
+  if (call.approval) {
+    if (event.cause == 0) event.cause = call.approval->proposal;
+    event.approvers.assign(call.approval->approvers.begin(), call.approval->approvers.end());
+    if (!binding) binding = {call_digest(call), {}};
+  }
+  if (!event.approvers.empty() || event.break_glass) {
+    for (ledger::Change& change : event.changes) change.baseline = 0;
+  }
   const std::string remembered =
-      binding_ ? projections::idempotency_part(binding_->key, {binding_->arguments, answer.body})
-               : "";
-  if (binding_) event.add_part(PartType::idempotency, remembered);
+      binding
+          ? projections::idempotency_part(binding->key, {binding->arguments, std::string(answer)})
+          : "";
+  if (binding) event.add_part(PartType::idempotency, remembered);
   turn.record(std::move(event));
 }
 
@@ -156,7 +181,7 @@ Answer conclude(Turn& turn, rules::Plan& plan, const Submission& submission, Seq
     event.cause = intent;
     event.add_part(PartType::body, body);
   }
-  submission.record(turn, std::move(event), answer);
+  submission.record(turn, std::move(event), answer.body);
   return answer;
 }
 

@@ -18,8 +18,17 @@ class Submission {
   // What an earlier call with this idempotency key was answered, if there was one.
   std::optional<rules::Decision<Answer>> first_answer(const projections::View& view) const;
 
-  // Appends the event with the note, and with the answer that a repeat of the call will get.
-  void record(Turn& turn, ledger::Event event, const Answer& answer) const;
+  const std::string& arguments() const { return arguments_; }  // Canonical, as they were sent.
+  ledger::Hash call_digest(
+      const Call& call) const;  // The same for the same call by the same credential.
+
+  // Appends the event with the note and the authority, and with the answer that a repeat of the
+  // call will get, if there is one to remember.
+  void record(Turn& turn, ledger::Event event, std::string_view answer = "") const;
+
+  // Set by change control.
+  Seq control_revision = 0;
+  bool breaks_glass = false;
 
  private:
   // An idempotency key belongs to the credential that sent it.
@@ -29,6 +38,7 @@ class Submission {
   };
 
   std::optional<Binding> binding_;
+  std::string arguments_;
   std::string note_;  // Reason, ticket and client. Empty if the call has none of them.
 };
 

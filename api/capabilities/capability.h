@@ -15,13 +15,22 @@
 
 namespace settled::api {
 
+// The authority under which a held call is made again.
+struct Approval {
+  Seq proposal = 0;
+  ledger::Hash plan{};  // A keyed digest of what was approved.
+  std::vector<std::string> approvers;
+};
+
 // One call whose key, scope, budget and argument schema have been checked.
 struct Call {
   const ledger::Keyring& keys;
   const rules::OperatorRules& operator_rules;
+  std::string_view capability;
   Principal principal;
   Trace trace;
   json::Value arguments;
+  std::optional<Approval> approval;
 
   const rules::Caller& caller() const { return principal.caller; }
   std::string_view text(std::string_view name) const { return json::text(arguments, name); }
@@ -42,6 +51,10 @@ class Turn {
       : call(made), view(seen), group_(group) {}
 
   Seq next_seq() const { return view.seq() + 1; }
+  Micros now() const { return group_.now(); }
+
+  // The tenant with the events of this turn too. Its faults count as those of `view`.
+  projections::View latest() const { return {view, group_.size(view.tenant())}; }
 
   // Appends the event to the caller's tenant as the caller's. Does nothing if a read has failed,
   // and the caller is then told so in place of the answer.

@@ -8,7 +8,8 @@
 namespace settled::api {
 
 // Appends a decision as the turn's caller. `note` is a note part, or empty.
-void record_decision(Turn& turn, const projections::Proposal& proposal, Verdict verdict, std::string_view note = "");
+void record_decision(Turn& turn, const projections::Proposal& proposal, Verdict verdict,
+                     std::string_view note = "");
 
 // Whether a pending proposal has all its approvals, and has cooled off.
 bool is_due(const projections::View& view, const rules::OperatorRules& operator_rules,

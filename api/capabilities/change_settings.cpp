@@ -2,6 +2,7 @@
 
 #include "api/capabilities/acts.h"
 #include "api/capabilities/change_arguments.h"
+#include "api/capabilities/gate.h"
 #include "api/capabilities/handlers.h"
 #include "api/capabilities/wire.h"
 #include "projections/secrets.h"
@@ -11,13 +12,6 @@ namespace {
 
 using rules::Decision;
 using rules::PlannedChange;
-
-void write_implied(json::Writer& out, const PlannedChange& change) {
-  if (change.implied.empty()) return;
-  out.key(change.action == Action::remove ? "alsoDeletes" : "alsoCreates").begin_array();
-  for (const auto& implied : change.implied) out.string(implied.key);
-  out.end_array();
-}
 
 // Writes into an open object.
 void write_planned(json::Writer& out, const PlannedChange& change) {
@@ -51,7 +45,9 @@ Decision<std::string> plan_settings(const Call& call, const projections::View& v
     }
     out.end_object();
   }
-  out.end_array().key("risk").string(name_of(plan.risk())).key("needsApproval").boolean(false);
+  out.end_array().key("risk").string(name_of(plan.risk()));
+  write_requirement(
+      out, rules::ChangeControl::of(view)->require(call.caller(), plan, call.operator_rules));
   return out.end_object().take();
 }
 
@@ -70,6 +66,7 @@ Decision<Decide> apply_settings(Call& call, const projections::View& view) {
     std::vector<rules::ChangeRequest> again;
     if (acts) again = requests;
     rules::Plan plan = plan_expected(turn, std::move(requests));
+    if (auto answer = pass_gate(turn, plan, submission)) return std::move(*answer);
     if (acts && plan.ok()) {
       return begin_acts(turn, std::move(plan), std::move(again), std::move(submission));
     }

@@ -27,14 +27,17 @@ void write_note(json::Writer& out, std::string_view note) {
   for (const std::string_view name : {"reason", "ticket", "client"}) {
     write_text_or_null(out, name, json::text(members, name));
   }
-  if (const auto comment = json::text(members, "comment"); !comment.empty()) out.key("comment").string(comment);
+  if (const auto comment = json::text(members, "comment"); !comment.empty())
+    out.key("comment").string(comment);
 }
 
 void write_revision_diff(json::Writer& out, const projections::View& now, std::string_view key,
-                         const rules::Resource& before, const rules::Resource& after, std::size_t max_entries) {
+                         const rules::Resource& before, const rules::Resource& after,
+                         std::size_t max_entries) {
   const auto shown = [&](const rules::Resource& revision) {
     const rules::Resource masked = rules::as_shown(now, key, revision);
-    return masked.exists() ? std::make_unique<json::Value>(json::parse_trusted(masked.config)) : nullptr;
+    return masked.exists() ? std::make_unique<json::Value>(json::parse_trusted(masked.config))
+                           : nullptr;
   };
   write_diff(out, rules::diff_configs(shown(before).get(), shown(after).get(), max_entries));
 }

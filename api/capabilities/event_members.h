@@ -16,6 +16,7 @@ void write_note(json::Writer& out, std::string_view note);
 
 // `diff` and `diffTruncated`, between two revisions of a key as they may be shown today.
 void write_revision_diff(json::Writer& out, const projections::View& now, std::string_view key,
-                         const rules::Resource& before, const rules::Resource& after, std::size_t max_entries);
+                         const rules::Resource& before, const rules::Resource& after,
+                         std::size_t max_entries);
 
 }  // namespace settled::api

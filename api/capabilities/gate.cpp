@@ -23,7 +23,9 @@ ledger::Hash digest_of(const ledger::Keyring& keys, const rules::Plan& plan) {
   json::Writer out;
   for (const PlannedChange* change : plan.applied()) {
     out.string(change->key).string(name_of(change->action)).string(change->request.act);
-    out.number(change->current.value().revision).string(change->config).string(name_of(change->risk));
+    out.number(change->current.value().revision)
+        .string(change->config)
+        .string(name_of(change->risk));
     for (const std::string_view effect : change->effects) out.string(effect);
     for (const auto& secret : change->new_secrets) out.string(secret.text);
     for (const auto& implied : change->implied) out.string(implied.key).number(implied.previous);
@@ -47,15 +49,17 @@ std::string body_of(const rules::Plan& plan) {
 
 // A call that was proposed before gets that proposal's state or result. Only where the same call
 // makes sense anew, as after an approved create was deleted again, does it start over.
-std::optional<Answer> answer_as_proposed(const Turn& turn, const rules::Plan& plan, const Submission& submission) {
+std::optional<Answer> answer_as_proposed(const Turn& turn, const rules::Plan& plan,
+                                         const Submission& submission) {
   const ledger::Hash call = submission.call_digest(turn.call);
-  const auto proposal = projections::find_proposal(turn.view, projections::proposal_of_call(turn.view, call));
+  const auto proposal =
+      projections::find_proposal(turn.view, projections::proposal_of_call(turn.view, call));
   if (!proposal) return std::nullopt;
   const ProposalStatus status = proposal->status(turn.view, turn.now());
-  if (plan.ok() && (status == ProposalStatus::applied || status == ProposalStatus::stale)) return std::nullopt;
+  // A stale batch's own refusals say best what to read again.
+  if (status == ProposalStatus::stale || (status == ProposalStatus::applied && plan.ok()))
+    return std::nullopt;
   if (status != ProposalStatus::applied) {
-    // The stale batch's own refusals say what to read again.
-    if (status == ProposalStatus::stale) return std::nullopt;
     return refuse(refusal_for(turn.call, turn.view, *proposal, status), turn.call.trace);
   }
   auto result = projections::find_first_answer(turn.view, call);
@@ -63,14 +67,16 @@ std::optional<Answer> answer_as_proposed(const Turn& turn, const rules::Plan& pl
   return Answer::from_body(std::move(result->answer));
 }
 
-void refuse_without_note(const Call& call, const rules::Requirement& requirement, rules::Plan& plan) {
+void refuse_without_note(const Call& call, const rules::Requirement& requirement,
+                         rules::Plan& plan) {
   const bool lacks_reason = requirement.reason && json::trimmed(call.text("reason")).empty();
   const bool lacks_ticket = requirement.ticket && json::trimmed(call.text("ticket")).empty();
   if (!lacks_reason && !lacks_ticket) return;
-  const std::string_view lacking = !lacks_ticket ? "`reason`" : lacks_reason ? "`reason` and `ticket`" : "`ticket`";
-  const auto first = std::ranges::find_if(plan.changes, [](const PlannedChange& change) {
-    return change.action != Action::unchanged;
-  });
+  const std::string_view lacking = !lacks_ticket  ? "`reason`"
+                                   : lacks_reason ? "`reason` and `ticket`"
+                                                  : "`ticket`";
+  const auto first = std::ranges::find_if(
+      plan.changes, [](const PlannedChange& change) { return change.action != Action::unchanged; });
   first->refuse({Category::validation, lacks_reason ? "REASON_REQUIRED" : "TICKET_REQUIRED",
                  fmt::format("Change control asks for {} with this batch.", lacking),
                  fmt::format("Send it again with {}.", lacking)});
@@ -78,7 +84,8 @@ void refuse_without_note(const Call& call, const rules::Requirement& requirement
 
 Decision<> check_break_glass(const Call& call, const rules::ChangeControl& control) {
   if (!control.may_break_glass(call.caller())) {
-    return std::unexpected(rules::Refusal{Category::permission, "FORBIDDEN", "You may not break the glass.",
+    return std::unexpected(rules::Refusal{
+        Category::permission, "FORBIDDEN", "You may not break the glass.",
         "It is for people, in the roles that `breakGlass` in change-control names. Leave it out to "
         "propose the batch."});
   }
@@ -88,12 +95,21 @@ Decision<> check_break_glass(const Call& call, const rules::ChangeControl& contr
 Decision<Answer> propose(Turn& turn, const rules::Plan& plan, const Submission& submission,
                          const rules::Requirement& requirement, Micros expiry) {
   constexpr std::ptrdiff_t most_open = 100;
-  if (std::ranges::count_if(projections::open_proposals(turn.view), [&](const auto& open) {
-        return open.expires != 0 && open.member == turn.call.caller().member;
-      }) >= most_open) {
-    return std::unexpected(rules::Refusal{Category::conflict, "TOO_MANY_PROPOSALS",
-        "You and your agents have 100 proposals waiting.",
-        "Have some decided, or take them back with withdraw_proposal.", {{"maxProposals", most_open}}});
+  std::vector<projections::OpenProposal> theirs = projections::open_proposals(turn.view);
+  std::erase_if(theirs, [&](const auto& open) {
+    return open.expires == 0 || open.member != turn.call.caller().member;
+  });
+  const auto is_pending = [&](const projections::OpenProposal& open) {
+    const auto proposal = projections::find_proposal(turn.view, open.seq);
+    return proposal && proposal->status(turn.view, turn.now()) == ProposalStatus::pending;
+  };
+  if (std::ssize(theirs) >= most_open && std::ranges::count_if(theirs, is_pending) >= most_open) {
+    return std::unexpected(
+        rules::Refusal{Category::conflict,
+                       "TOO_MANY_PROPOSALS",
+                       "You and your agents have 100 proposals waiting.",
+                       "Have some decided, or take them back with withdraw_proposal.",
+                       {{"maxProposals", most_open}}});
   }
   const Micros now = turn.now();
   ledger::Event event = rules::intent_of(plan);
@@ -104,8 +120,9 @@ Decision<Answer> propose(Turn& turn, const rules::Plan& plan, const Submission& 
                 .expires = now + requirement.cooling_off + expiry};
   const std::string body = body_of(plan);
   const ledger::Hash call = submission.call_digest(turn.call);
-  const ledger::Sealed held = HeldCall{std::string(turn.call.capability), submission.arguments(), digest_of(turn.call.keys, plan)}
-          .seal(turn.view, turn.next_seq());
+  const ledger::Sealed held = HeldCall{std::string(turn.call.capability), submission.arguments(),
+                                       digest_of(turn.call.keys, plan)}
+                                  .seal(turn.view, turn.next_seq());
   event.add_part(PartType::body, body);
   event.add_part(PartType::idempotency, ledger::bytes_of(call));
   event.add_secret(held.ciphertext, held.wrapped_key);
@@ -120,8 +137,9 @@ Decision<Answer> propose(Turn& turn, const rules::Plan& plan, const Submission& 
 Decision<> check_as_approved(const Call& call, const rules::Plan& plan) {
   if (!plan.ok()) return std::unexpected(plan.failed().front()->refusal.value());
   if (digest_of(call.keys, plan) == call.approval->plan) return {};
-  return std::unexpected(rules::Refusal{Category::conflict, std::string(rules::stale_code),
-                                        "The batch would now do something other than was approved."});
+  return std::unexpected(
+      rules::Refusal{Category::conflict, std::string(rules::stale_code),
+                     "The batch would now do something other than was approved."});
 }
 
 }  // namespace
@@ -131,16 +149,20 @@ std::optional<Decision<Answer>> pass_gate(Turn& turn, rules::Plan& plan, Submiss
   const rules::Resource stored = turn.view.find(rules::control_kind);
   submission.control_revision = stored.revision;
   if (call.approval) {
-    if (auto same = check_as_approved(call, plan); !same) return std::unexpected(std::move(same.error()));
+    if (auto same = check_as_approved(call, plan); !same)
+      return std::unexpected(std::move(same.error()));
     return std::nullopt;
   }
 
   const auto control = rules::ChangeControl::of(stored);
-  rules::Requirement requirement = plan.ok() ? control->require(call.caller(), plan) : rules::Requirement();
+  rules::Requirement requirement =
+      plan.ok() ? control->require(call.caller(), plan, call.operator_rules) : rules::Requirement();
   if (json::flag(call.arguments, "breakGlass")) {
-    if (auto allowed = check_break_glass(call, *control); !allowed) return std::unexpected(std::move(allowed.error()));
+    if (auto allowed = check_break_glass(call, *control); !allowed)
+      return std::unexpected(std::move(allowed.error()));
     // It stands in for approvals and a ticket, and never for the cooling-off period.
-    if (requirement.cooling_off == 0 && (requirement.approvals > 0 || (requirement.ticket && call.text("ticket").empty()))) {
+    if (requirement.cooling_off == 0 &&
+        (requirement.approvals > 0 || (requirement.ticket && call.text("ticket").empty()))) {
       submission.breaks_glass = true;
       return std::nullopt;
     }

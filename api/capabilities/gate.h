@@ -11,7 +11,8 @@ namespace settled::api {
 // Returns the answer if the batch goes no further now: it becomes a proposal, or it is one already.
 // Otherwise the caller concludes it, after which `plan` may have new refusals and `submission` says
 // on whose authority it lands.
-std::optional<rules::Decision<Answer>> pass_gate(Turn& turn, rules::Plan& plan, Submission& submission);
+std::optional<rules::Decision<Answer>> pass_gate(Turn& turn, rules::Plan& plan,
+                                                 Submission& submission);
 
 // pass_gate(), then conclude(). For a plan without acts.
 rules::Decision<Answer> gate_and_conclude(Turn& turn, rules::Plan& plan, Submission submission);

@@ -12,6 +12,11 @@ rules::Decision<std::string> get_settings(const Call& call, const projections::V
 rules::Decision<std::string> plan_settings(const Call& call, const projections::View& view);
 rules::Decision<Decide> apply_settings(Call& call, const projections::View& view);
 
+// proposals.cpp
+rules::Decision<std::string> list_proposals(const Call& call, const projections::View& view);
+rules::Decision<Decide> decide_proposal(Call& call, const projections::View& view);
+rules::Decision<Decide> withdraw_proposal(Call& call, const projections::View& view);
+
 // secrets.cpp
 rules::Decision<Decide> set_secret(Call& call, const projections::View& view);
 rules::Decision<Decide> reveal_settings(Call& call, const projections::View& view);

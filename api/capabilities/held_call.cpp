@@ -18,10 +18,12 @@ ledger::Sealed HeldCall::seal(const projections::View& view, Seq proposal) const
                           held_call_context(view, proposal));
 }
 
-std::optional<HeldCall> HeldCall::open(const projections::View& view, const ledger::Event& proposal) {
+std::optional<HeldCall> HeldCall::open(const projections::View& view,
+                                       const ledger::Event& proposal) {
   const auto part = std::ranges::find(proposal.parts, PartType::secret, &ledger::Part::type);
   const std::string text = view.or_fault(
-      part == proposal.parts.end() ? fail("proposal {} holds no call", proposal.seq)
+      part == proposal.parts.end()
+          ? fail("proposal {} holds no call", proposal.seq)
           : view.keys().unseal({std::string(part->content), std::string(part->wrapped_key)},
                                held_call_context(view, proposal.seq)));
   if (view.fault()) return std::nullopt;

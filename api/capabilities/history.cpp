@@ -5,15 +5,16 @@
 #include <algorithm>
 #include <set>
 
+#include "api/capabilities/event_members.h"
 #include "api/capabilities/handlers.h"
 #include "api/capabilities/point.h"
+#include "api/capabilities/proposal_view.h"
 #include "api/capabilities/visibility.h"
 #include "api/capabilities/wire.h"
 #include "ledger/rules/access.h"
 #include "ledger/rules/catalog.h"
-#include "ledger/rules/masks.h"
+
 #include "ledger/rules/members.h"
-#include "projections/settings.h"
 
 namespace settled::api {
 namespace {
@@ -136,12 +137,14 @@ class EventWriter {
     if (event_.clock != 0) out.key("clock").string(rules::format_time(event_.clock));
     out.key("type").string(name_of(event_.type));
     write_outcome(out);
-    write_actor(out);
+    write_actor(out, view_, event_);
     out.key("via").string(name_of(event_.via));
     write_text_or_null(out, "requestId",
                        event_.request == 0 ? "" : format_request_id(event_.request));
-    write_note(out);
-    out.key("approvals").begin_array().end_array().key("risk").string(name_of(risk_));
+    write_note(out, whole_ ? event_.content(PartType::note) : "");
+    write_control(out);
+    if (event_.step != SignInStep::none) out.key("step").string(name_of(event_.step));
+    out.key("risk").string(name_of(risk_));
     if (!whole_) out.key("partial").boolean(true);
     write_applied(out);
     write_stopped(out);
@@ -151,14 +154,15 @@ class EventWriter {
  private:
   void write_outcome(json::Writer& out) const {
     if (event_.cause != 0) out.key("cause").number(event_.cause);
-    if (event_.type != EventType::intent) {
-      out.key("outcome").string(projections::outcome_of(event_));
-      return;
-    }
-    const Seq seq = projections::outcome_event(view_, event_.seq);
-    const auto outcome = seq == 0 ? nullptr : view_.record(seq);
-    out.key("outcome").string(outcome ? projections::outcome_of(outcome->event()) : "unknown");
-    if (outcome) out.key("outcomeSeq").number(seq);
+    const bool is_intent = event_.type == EventType::intent;
+    const std::vector<Seq> later =
+        is_intent ? projections::consequences_of(view_, event_.seq) : std::vector<Seq>();
+    const auto outcome = later.empty() ? nullptr : view_.record(later.front());
+    if (outcome) out.key("outcomeSeq").number(later.front());
+    out.key("outcome").string(is_intent && !outcome
+                                  ? "unknown"
+                                  : projections::outcome_of(outcome ? outcome->event() : event_));
+    if (event_.changes.empty() || event_.changes.front().outcome != Outcome::intended) return;
     out.key("intended").begin_array();
     for (std::size_t i = 0; i < visible_.size(); ++i) {
       if (!visible_[i]) continue;
@@ -170,28 +174,24 @@ class EventWriter {
     out.end_array();
   }
 
-  void write_actor(json::Writer& out) const {
-    const ledger::Actor& actor = event_.actor;
-    if (actor.member.empty()) {
-      out.key("actor").null();
-      return;
+  void write_control(json::Writer& out) const {
+    const bool is_about_proposal =
+        event_.type == EventType::proposal || event_.type == EventType::decision;
+    if (event_.verdict != Verdict::none) out.key("decision").string(name_of(event_.verdict));
+    if (event_.break_glass) out.key("breakGlass").boolean(true);
+    Seq cause =
+        event_.type == EventType::proposal || event_.break_glass ? event_.seq : event_.cause;
+    if (event_.type == EventType::outcome && !event_.break_glass) {
+      const auto intent = view_.record(cause);
+      cause = intent ? intent->event().cause : 0;
     }
-    // The address that they had then: changing it later must not change who did what.
-    const auto member = rules::find_member(View(view_, event_.seq - 1), actor.member);
-    out.key("actor").begin_object().key("id").string(actor.member);
-    write_text_or_null(out, "email", member ? member->email : "");
-    out.key("role")
-        .string(name_of(actor.role))
-        .key("class")
-        .string(name_of(actor.credential_class));
-    out.key("credential").string(actor.credential).end_object();
-  }
-
-  void write_note(json::Writer& out) const {
-    const std::string_view text = whole_ ? event_.content(PartType::note) : "";
-    const json::Value note = text.empty() ? json::Value() : json::parse_trusted(text);
-    for (const std::string_view name : {"reason", "ticket", "client"}) {
-      write_text_or_null(out, name, json::text(note, name));
+    const auto proposal = projections::find_proposal(view_, cause);
+    if (proposal) out.key("proposal").string(proposal_id(cause));
+    out.key("approvals");
+    if (proposal && !is_about_proposal) {
+      write_approvals(out, view_, *proposal, event_.approvers, whole_);
+    } else {
+      out.begin_array().end_array();
     }
   }
 
@@ -203,17 +203,11 @@ class EventWriter {
     for (std::size_t i = 0; i < visible_.size(); ++i) {
       const ledger::Change& change = event_.changes[i];
       if (!visible_[i] || change.outcome != Outcome::applied) continue;
-      const auto shown = [&](const rules::Resource& revision) {
-        const rules::Resource masked = rules::as_shown(view_, change.key, revision);
-        return masked.exists() ? std::make_unique<json::Value>(json::parse_trusted(masked.config))
-                               : nullptr;
-      };
-      const auto before = shown(
-          projections::read_revision(view_, change.key, change.alters() ? change.previous : 0));
-      const auto after =
-          shown({event_.seq, change.config == 0 ? "" : event_.content(change.config)});
       out.begin_object().key("key").string(change.key).key("action").string(name_of(change.action));
-      write_diff(out, rules::diff_configs(before.get(), after.get()));
+      write_revision_diff(out, view_, change.key,
+                          view_.find_revision(change.key, change.alters() ? change.previous : 0),
+                          {event_.seq, change.config == 0 ? "" : event_.content(change.config)},
+                          rules::usual_diff_entries);
       write_effects(out, change.effects, change.risk);
       if (const json::Value* result = json::member(results, change.key))
         out.key("result").value(*result);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "api/capabilities/batch.h"
+#include "api/capabilities/gate.h"
 #include "api/capabilities/handlers.h"
 #include "api/capabilities/wire.h"
 #include "ledger/rules/access.h"
@@ -101,7 +101,7 @@ Decision<Decide> upload_branding_image(Call& call, const projections::View& /*vi
         rules::check_write(turn.view, turn.call.caller(), **kind, turn.call.operator_rules));
     rules::Plan plan = rules::plan(turn.view, rules::Caller::trusted(), {request}, {});
     plan.changes.front().file = bytes;
-    return conclude(turn, plan, submission);
+    return gate_and_conclude(turn, plan, submission);
   };
 }
 

@@ -42,6 +42,7 @@ Decision<Grant> grant_asked(const Call& call) {
               .name = std::string(call.text("name")),
               .member = issuer.caller.member,
               .issued_by = issuer.caller.member,
+              .earlier_issuers = issuer.issuers,
               .scopes = Scopes::from_json(json::items(call.arguments, "scopes")),
               .prefixes = json::texts(call.arguments, "prefixes"),
               .reveals = json::texts(call.arguments, "reveal"),

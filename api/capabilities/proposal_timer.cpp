@@ -1,6 +1,5 @@
 #include "api/capabilities/proposal_timer.h"
 
-
 #include <condition_variable>
 
 #include "api/capabilities/carry_out.h"
@@ -19,7 +18,8 @@ rules::Decision<Answer> settle_in_turn(Seq seq, Turn& turn) {
   if (!proposal || proposal->recorded != ProposalStatus::pending) return Answer();
   const ProposalStatus status = proposal->status(turn.view, turn.now());
   if (status != ProposalStatus::pending) {
-    record_decision(turn, *proposal, status == ProposalStatus::stale ? Verdict::stale : Verdict::expire);
+    record_decision(turn, *proposal,
+                    status == ProposalStatus::stale ? Verdict::stale : Verdict::expire);
   } else if (is_due(turn.view, turn.call.operator_rules, *proposal, turn.now())) {
     carry_out(turn, *proposal, nobody_to_answer);
   }
@@ -34,27 +34,29 @@ void ProposalTimer::run(const std::stop_token& stop) {
   for (std::unique_lock lock(mutex); !stop.stop_requested();) {
     never.wait_for(lock, stop, std::chrono::milliseconds(500), [] { return false; });
     if (stop.stop_requested() || !engine_.takes_writes()) continue;
-    for (const TenantId tenant : projections::list_tenants(engine_.view(system_tenant))) sweep(tenant);
+    for (const TenantId tenant : projections::list_tenants(engine_.view(system_tenant)))
+      sweep(tenant);
   }
 }
 
 void ProposalTimer::sweep(TenantId tenant) {
   const View view = engine_.view(tenant);
   const Micros now = wall_time();
-  // Nothing but time has passed for a tenant that has had no event since the last look.
-  const bool has_moved = std::exchange(swept_at_[tenant], view.seq()) != view.seq();
   for (const projections::OpenProposal& open : projections::open_proposals(view)) {
     const bool cooled_off = open.not_before != 0 && now >= open.not_before;
-    if (open.expires == 0 || !(has_moved || cooled_off || now >= open.expires)) continue;
+    if (open.expires == 0 || !(cooled_off || now >= open.expires)) continue;
     const auto proposal = projections::find_proposal(view, open.seq);
-    if (proposal && (proposal->status(view, now) != ProposalStatus::pending || is_due(view, operator_rules_, *proposal, now))) {
+    if (proposal && (proposal->status(view, now) != ProposalStatus::pending ||
+                     is_due(view, operator_rules_, *proposal, now))) {
       settle(tenant, open.seq);
     }
   }
 }
 
 void ProposalTimer::settle(TenantId tenant, Seq proposal) {
-  const Call call{.keys = engine_.keys(), .operator_rules = operator_rules_, .principal = {.key = {.tenant = tenant}},
+  const Call call{.keys = engine_.keys(),
+                  .operator_rules = operator_rules_,
+                  .principal = {.key = {.tenant = tenant}},
                   .trace = Trace::begin(Channel::server, "")};
   for (Decide decide = std::bind_front(settle_in_turn, proposal); decide;) {
     Errand errand;

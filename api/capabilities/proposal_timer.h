@@ -2,7 +2,6 @@
 
 #include <stop_token>
 #include <thread>
-#include <unordered_map>
 
 #include "api/engine/engine.h"
 #include "ledger/rules/operator_rules.h"
@@ -10,12 +9,14 @@
 namespace settled::api {
 
 // Does what time does to proposals, on a thread of its own and within a second: applies those that
-// have cooled off, and closes those that have expired or gone stale. It stores nothing, so what
+// have cooled off, and closes those that have expired. It stores nothing, so what
 // fell due while the server was stopped is done when it starts.
 class ProposalTimer {
  public:
   ProposalTimer(Engine& engine, const rules::OperatorRules& operator_rules)
-      : engine_(engine), operator_rules_(operator_rules), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+      : engine_(engine),
+        operator_rules_(operator_rules),
+        thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
  private:
   void run(const std::stop_token& stop);
@@ -24,7 +25,7 @@ class ProposalTimer {
 
   Engine& engine_;
   const rules::OperatorRules& operator_rules_;
-  std::unordered_map<TenantId, Seq> swept_at_;
+
   std::jthread thread_;
 };
 

@@ -2,7 +2,7 @@
 #include <deque>
 #include <set>
 
-#include "api/capabilities/batch.h"
+#include "api/capabilities/gate.h"
 #include "api/capabilities/handlers.h"
 #include "api/capabilities/wire.h"
 #include "ledger/json/pointer.h"
@@ -136,7 +136,7 @@ Decision<Decide> set_secret(Call& call, const projections::View& /*view*/) {
     SETTLED_TRY(put_at(request.config, request.declared_secret, turn.call.arguments.at("value")));
     rules::Plan plan =
         rules::plan(turn.view, turn.call.caller(), {std::move(request)}, turn.call.operator_rules);
-    return conclude(turn, plan, submission);
+    return gate_and_conclude(turn, plan, submission);
   };
 }
 

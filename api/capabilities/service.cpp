@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "api/capabilities/guarded.h"
+
 namespace settled::api {
 namespace {
 
@@ -11,38 +13,11 @@ using projections::View;
 using rules::Category;
 using rules::Refusal;
 
-constexpr int storage_retry_ms = 5000;
-
-Refusal storage_unavailable() {
-  return {Category::unavailable,
-          "DATABASE_UNAVAILABLE",
-          "The ledger cannot serve this now. Nothing was changed.",
-          "Try again later. The operator finds the cause in the server's log.",
-          {{"retryAfterMs", storage_retry_ms}}};
-}
-
 Refusal outcome_unknown() {
   return {Category::unavailable, "OUTCOME_UNKNOWN",
           "The write failed, and may or may not have been stored.",
           "Once the server is back, read the settings or send the same call with the same "
           "idempotencyKey."};
-}
-
-// Runs a step that decides from `view`. Whatever it made of a view whose read failed is void, and
-// an exception from a library fails this one request, not the server.
-template <class Step>
-std::invoke_result_t<Step> guarded(const View& view, std::uint64_t request, const Step& step) {
-  try {
-    auto decision = step();
-    if (!view.fault()) return decision;
-    spdlog::error("request={:016x} {}", request, view.fault()->message);
-    return std::unexpected(storage_unavailable());
-  } catch (const std::exception& error) {
-    spdlog::error("request={:016x} internal error: {}", request, error.what());
-    return std::unexpected(Refusal{Category::internal, "INTERNAL_ERROR",
-                                   "The server failed at this call.",
-                                   "Report it to the operator, with the requestId."});
-  }
 }
 
 void log_call(const Capability& capability, const Call& call, const Answer& answer) {
@@ -140,7 +115,8 @@ void Turn::record(ledger::Event event) {
   event.tenant = view.tenant();
   event.request = call.trace.request;
   event.via = call.trace.via;
-  event.actor = call.caller().actor();
+  event.actor = event.type == EventType::decision ? call.principal.actor_with_issuers()
+                                                  : call.caller().actor();
   group_.append(std::move(event));
 }
 
@@ -157,7 +133,13 @@ void log_refusal(const Trace& trace, std::string_view what, std::string_view cod
                code);
 }
 
+void Service::start(std::string public_url) {
+  operator_rules_.public_url = std::move(public_url);
+  timer_.emplace(engine_, operator_rules_);
+}
+
 Service::~Service() {
+  timer_.reset();
   // The commands that are waiting may yet start errands, and those submit commands again.
   (void)engine_.run([](Group& /*none*/) {});
   errands_.reset();
@@ -206,8 +188,8 @@ rules::Decision<> Service::check(const Capability& capability, Call& call, const
 void Service::call(const Capability& capability, Principal principal, Trace trace,
                    json::Value arguments, Reply reply) {
   const View view = engine_.view(principal.tenant());
-  Call call{engine_.keys(), operator_rules_, std::move(principal), std::move(trace),
-            std::move(arguments)};
+  Call call{engine_.keys(),       operator_rules_,  capability.name,
+            std::move(principal), std::move(trace), std::move(arguments)};
   const auto finish = [&](Answer answer) {
     log_call(capability, call, answer);
     reply(std::move(answer));

@@ -4,6 +4,7 @@
 
 #include "api/auth/budget.h"
 #include "api/capabilities/capability.h"
+#include "api/capabilities/proposal_timer.h"
 #include "api/capabilities/read_settings.h"
 #include "api/engine/engine.h"
 #include "api/engine/errands.h"
@@ -18,6 +19,10 @@ class Service {
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
   ~Service();  // Lets every call that has begun come to its outcome.
+
+  // Starts the work that no call asks for. Once, and before any call, since only then is the port
+  // known that links lead to.
+  void start(std::string public_url);
 
   // Who holds `key`. A transport asks before it reads a request's body.
   rules::Decision<Principal> admit(std::string_view key, Channel via) const;
@@ -43,6 +48,7 @@ class Service {
   rules::OperatorRules operator_rules_;
   Budget budget_;
   std::optional<Errands> errands_{std::in_place};
+  std::optional<ProposalTimer> timer_;
 };
 
 rules::Refusal insufficient_scope(std::string_view tool, Scope needed);

@@ -17,6 +17,9 @@ constexpr std::array table{
     Capability{"get_history",           Scope::audit_read,     Callers::anyone,    get_history},
     Capability{"get_checkpoint",        Scope::audit_read,     Callers::anyone,    get_checkpoint},
     Capability{"get_proof",             Scope::audit_read,     Callers::anyone,    get_proof},
+    Capability{"list_proposals",        Scope::settings_read,  Callers::anyone,    list_proposals},
+    Capability{"withdraw_proposal",     Scope::settings_write, Callers::anyone,    withdraw_proposal},
+    Capability{"decide_proposal",       Scope::settings_write, Callers::people,    decide_proposal},
     Capability{"set_secret",            Scope::settings_write, Callers::no_agents, set_secret},
     Capability{"reveal_settings",       Scope::settings_read,  Callers::no_agents, reveal_settings},
     Capability{"upload_branding_image", Scope::settings_write, Callers::no_agents, upload_branding_image},
@@ -34,7 +37,9 @@ static_assert(std::ranges::all_of(table, [](const Capability& row) {
 constexpr std::string_view shared_schemas =
 #include "api/capabilities/schemas/shared.json.inc"
     ;
-constexpr std::array<std::string_view, 4> contract_files{
+constexpr std::array<std::string_view, 5> contract_files{
+#include "api/capabilities/schemas/approvals.json.inc"
+    ,
 #include "api/capabilities/schemas/contents.json.inc"
     ,
 #include "api/capabilities/schemas/settings.json.inc"

@@ -39,6 +39,13 @@ void write_effects(json::Writer& out, std::span<const std::string_view> effects,
   out.end_array().key("risk").string(name_of(risk));
 }
 
+void write_implied(json::Writer& out, const rules::PlannedChange& change) {
+  if (change.implied.empty()) return;
+  out.key(change.action == Action::remove ? "alsoDeletes" : "alsoCreates").begin_array();
+  for (const auto& implied : change.implied) out.string(implied.key);
+  out.end_array();
+}
+
 void write_text_or_null(json::Writer& out, std::string_view name, std::string_view text) {
   text.empty() ? out.key(name).null() : out.key(name).string(text);
 }

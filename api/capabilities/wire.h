@@ -7,7 +7,7 @@
 #include "ledger/json/diff.h"
 #include "ledger/json/schema.h"
 #include "ledger/json/write.h"
-#include "ledger/rules/state.h"
+#include "ledger/rules/plan.h"
 
 // The members that several answers share. Each writes into an open object.
 namespace settled::api {
@@ -22,6 +22,8 @@ void write_resource(json::Writer& out, std::string_view key, const rules::Resour
                     std::string_view hash);
 void write_diff(json::Writer& out, const json::Diff& diff);  // diff, diffTruncated
 void write_effects(json::Writer& out, std::span<const std::string_view> effects, Risk risk);
+void write_implied(json::Writer& out,
+                   const rules::PlannedChange& change);  // alsoCreates, alsoDeletes
 void write_text_or_null(json::Writer& out, std::string_view name, std::string_view text);
 
 // The issue for a name that is no kind of this tenant, which lists those that are.

@@ -170,6 +170,8 @@ void add_serving_commands(CommandLine& line) {
   serve.data_option();
   serve.option("--listen", &ServeOptions::listen, "HOST:PORT", "Port 0 picks a free one")
       ->capture_default_str();
+  serve.option("--public-url", &ServeOptions::public_url, "URL",
+               "Where people reach the server, for links");
   serve.option("--allow-host", &ServeOptions::allowed_hosts, "HOST",
                "A Host header to accept besides the loopback names");
   serve.option("--allow-origin", &ServeOptions::allowed_origins, "ORIGIN",
@@ -180,6 +182,8 @@ void add_serving_commands(CommandLine& line) {
                "Let the key in this environment variable go to this provider");
   serve.option("--deployment-editor", &ServeOptions::deployment_editors, "EMAIL",
                "An admin of the first tenant who may change the kind `deployment`");
+  serve.option("--cooling-off", &ServeOptions::cooling_off, "SECONDS",
+               "In place of every tenant's cooling-off period, for a trial");
   serve.flag("--behind-proxy", &ServeOptions::behind_proxy,
              "Permit plain HTTP beyond loopback, as a proxy in front does TLS");
   serve.flag("--legacy-mcp-only", &ServeOptions::legacy_mcp_only,

@@ -21,11 +21,13 @@ ExitStatus run_init(const InitOptions& options);
 struct ServeOptions {
   std::filesystem::path data;
   std::string listen = "127.0.0.1:7411";
+  std::string public_url;                      // Empty: made from the other options.
   std::vector<std::string> allowed_hosts;      // --allow-host: besides the loopback names.
   std::vector<std::string> allowed_origins;    // --allow-origin: besides the server's own.
   std::vector<std::string> outbound_networks;  // --allow-outbound: besides public addresses.
   std::vector<std::string> provider_keys;      // VARIABLE=ORIGIN
   std::vector<std::string> deployment_editors;
+  unsigned cooling_off = 0;   // Seconds; 0 leaves it to each tenant.
   bool behind_proxy = false;  // Permits plain HTTP beyond loopback.
   bool legacy_mcp_only = false;
   unsigned request_timeout = 30;   // Seconds for a client to send a request, or take an answer.

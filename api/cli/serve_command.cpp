@@ -26,10 +26,20 @@ void print_next_steps(const ListenAddress& address) {
   (void)std::fflush(stdout);
 }
 
+std::string public_url_of(const ServeOptions& options, const ListenAddress& address) {
+  if (!options.public_url.empty()) return origin_of(options.public_url);
+  return options.behind_proxy && !options.allowed_hosts.empty()
+             ? "https://" + options.allowed_hosts.front()
+             : address.url();
+}
+
 Result<rules::OperatorRules> operator_rules_of(const ServeOptions& options) {
+  if (!options.public_url.empty() && origin_of(options.public_url).empty())
+    return fail("--public-url: expected a URL such as https://settings.example.com");
   auto addresses = rules::AddressRules::allowing(options.outbound_networks);
   if (!addresses) return fail("--allow-outbound: {}", addresses.error().message);
   rules::OperatorRules chosen{std::move(*addresses), options.deployment_editors};
+  if (options.cooling_off > 0) chosen.cooling_off = Micros{options.cooling_off} * 1'000'000;
   for (const std::string& release : options.provider_keys) {
     const std::string variable = release.substr(0, release.find('='));
     const std::string origin = origin_of(release.substr(release.find('=') + 1));
@@ -86,6 +96,7 @@ ExitStatus run_serve(const ServeOptions& options) {
     return ExitStatus::unreachable;
   }
   address->port = server->port();
+  service.start(public_url_of(options, *address));
   print_next_steps(*address);
   server->run();
   spdlog::default_logger()->flush();

@@ -24,6 +24,10 @@ class Group {
   }
   Seq size(TenantId tenant) const { return sequencer_.size(tenant); }
 
+  Micros now() {
+    return clock_.next(wall_time(), time_since_boot());
+  }  // As an event would be stamped.
+
   // Stamps the event with the time and its tenant's next seq. It cannot be taken back, so a
   // failure midway ends the process.
   void append(ledger::Event event) noexcept;

@@ -20,7 +20,8 @@ static_assert(same_values<EventType, wire::EventType> && same_values<Channel, wi
               same_values<Role, wire::Role> && same_values<Action, wire::Action> &&
               same_values<CredentialClass, wire::CredentialClass> &&
               same_values<Outcome, wire::Outcome> && same_values<Risk, wire::Risk> &&
-              same_values<PartType, wire::PartType>);
+              same_values<PartType, wire::PartType> && same_values<Verdict, wire::Verdict> &&
+              same_values<SignInStep, wire::SignInStep>);
 
 Offset<flatbuffers::String> optional_string(FlatBufferBuilder& builder, std::string_view text) {
   return text.empty() ? 0 : builder.CreateString(text.data(), text.size());
@@ -34,19 +35,32 @@ std::string_view view_of(const std::uint8_t* bytes, std::size_t size) {
   return {reinterpret_cast<const char*>(bytes), size};
 }
 
+using StringList = flatbuffers::Vector<Offset<flatbuffers::String>>;
+
+Offset<StringList> optional_list(FlatBufferBuilder& builder,
+                                 const std::vector<std::string_view>& texts) {
+  if (texts.empty()) return 0;
+  std::vector<Offset<flatbuffers::String>> strings;
+  strings.reserve(texts.size());
+  for (const std::string_view text : texts)
+    strings.push_back(builder.CreateString(text.data(), text.size()));
+  return builder.CreateVector(strings);
+}
+
+void decode_list(const StringList* stored, std::vector<std::string_view>& texts) {
+  texts.clear();
+  if (stored == nullptr) return;
+  for (const auto* text : *stored) texts.push_back(view_of(text));
+}
+
 Offset<wire::Change> encode_change(FlatBufferBuilder& builder, const Change& change) {
-  std::vector<Offset<flatbuffers::String>> effects;
-  effects.reserve(change.effects.size());
-  for (const std::string_view effect : change.effects) {
-    effects.push_back(optional_string(builder, effect));
-  }
-  const auto effect_list = effects.empty() ? 0 : builder.CreateVector(effects);
+  const auto effect_list = optional_list(builder, change.effects);
   const auto key = optional_string(builder, change.key);
   const auto refusal = optional_string(builder, change.refusal);
-  return wire::CreateChange(builder, key, change.previous, change.config,
-                            static_cast<wire::Risk>(change.risk), effect_list,
-                            static_cast<wire::Action>(change.action),
-                            static_cast<wire::Outcome>(change.outcome), refusal, change.credential);
+  return wire::CreateChange(
+      builder, key, change.previous, change.config, static_cast<wire::Risk>(change.risk),
+      effect_list, static_cast<wire::Action>(change.action),
+      static_cast<wire::Outcome>(change.outcome), refusal, change.credential, change.baseline);
 }
 
 Offset<flatbuffers::Vector<const wire::Commitment*>> encode_commitments(
@@ -78,9 +92,19 @@ void decode_change(const wire::Change& stored, Change& change) {
   change.credential = stored.credential();
   change.previous = stored.previous();
   change.refusal = view_of(stored.refusal());
-  change.effects.clear();
-  if (stored.effects() == nullptr) return;
-  for (const auto* effect : *stored.effects()) change.effects.push_back(view_of(effect));
+  change.baseline = stored.baseline();
+  decode_list(stored.effects(), change.effects);
+}
+
+void decode_control(const wire::Envelope& stored, Event& event) {
+  event.control_revision = stored.control_revision();
+  event.break_glass = stored.break_glass();
+  event.verdict = static_cast<Verdict>(stored.verdict());
+  decode_list(stored.approvers(), event.approvers);
+  decode_list(stored.issuers(), event.actor.issuers);
+  event.hold.reset();
+  if (const wire::Hold* hold = stored.hold())
+    event.hold = {hold->approvals(), hold->someone_else(), hold->not_before(), hold->expires()};
 }
 
 // What folds rely on without looking: known values, and part numbers that lead somewhere.
@@ -89,11 +113,13 @@ bool is_well_formed(const Event& event) {
     const bool needs_config = change.alters() && change.action != Action::remove;
     return is_known(change.action) && is_known(change.outcome) && is_known(change.risk) &&
            std::max(change.config, change.credential) <= event.parts.size() &&
-           needs_config == (change.config != 0) && change.previous < event.seq;
+           needs_config == (change.config != 0) && change.previous < event.seq &&
+           change.baseline < event.seq;
   };
   return is_known(event.type) && is_known(event.via) && is_known(event.actor.role) &&
-         is_known(event.actor.credential_class) &&
-         (event.type != EventType::genesis || event.signer) &&
+         is_known(event.actor.credential_class) && is_known(event.verdict) &&
+         is_known(event.step) && (event.type != EventType::genesis || event.signer) &&
+         (event.type == EventType::proposal) == event.hold.has_value() &&
          std::ranges::all_of(event.changes, sound_change) &&
          std::ranges::all_of(event.parts, [](const Part& part) { return is_known(part.type); });
 }
@@ -113,13 +139,21 @@ std::string_view encode_envelope(const Event& event) {
   const Actor& actor = event.actor;
   const auto member = optional_string(builder, actor.member);
   const auto credential = optional_string(builder, actor.credential);
-  builder.Finish(
-      wire::CreateEnvelope(builder, format_version, event.tenant, event.seq, event.time,
-                           event.request, member, credential, static_cast<wire::Role>(actor.role),
-                           static_cast<wire::CredentialClass>(actor.credential_class), change_list,
-                           parts, static_cast<wire::Channel>(event.via), event.has_reason,
-                           event.has_ticket, static_cast<wire::EventType>(event.type), event.clock,
-                           event.cause, actor.foreign_tenant.value_or(system_tenant), signer));
+  const auto approvers = optional_list(builder, event.approvers);
+  const auto issuers = optional_list(builder, actor.issuers);
+  const auto hold = event.hold
+                        ? wire::CreateHold(builder, event.hold->approvals, event.hold->someone_else,
+                                           event.hold->not_before, event.hold->expires)
+                        : 0;
+  builder.Finish(wire::CreateEnvelope(
+      builder, format_version, event.tenant, event.seq, event.time, event.request, member,
+      credential, static_cast<wire::Role>(actor.role),
+      static_cast<wire::CredentialClass>(actor.credential_class), change_list, parts,
+      static_cast<wire::Channel>(event.via), event.has_reason, event.has_ticket,
+      static_cast<wire::EventType>(event.type), event.clock, event.cause,
+      actor.foreign_tenant.value_or(system_tenant), signer, event.control_revision, approvers,
+      event.break_glass, hold, static_cast<wire::Verdict>(event.verdict), issuers,
+      static_cast<wire::SignInStep>(event.step)));
   return view_of(builder.GetBufferPointer(), builder.GetSize());
 }
 
@@ -148,6 +182,9 @@ std::string_view encode_envelope(const Event& event) {
   if (stored.actor_tenant() != system_tenant) event.actor.foreign_tenant = stored.actor_tenant();
   event.has_reason = stored.has_reason();
   event.has_ticket = stored.has_ticket();
+
+  event.step = static_cast<SignInStep>(stored.step());
+  decode_control(stored, event);
 
   event.signer.reset();
   if (const auto* signer = stored.signer(); signer != nullptr && signer->public_key() != nullptr) {

@@ -15,6 +15,11 @@ PartNumber Event::add_part(PartType part_type, std::string_view content) {
   return static_cast<PartNumber>(parts.size());
 }
 
+void Event::add_secret(std::string_view ciphertext, std::string_view wrapped_key) {
+  add_part(PartType::secret, ciphertext);
+  parts.back().wrapped_key = wrapped_key;
+}
+
 std::string_view Event::content(PartType part_type) const {
   const auto found = std::ranges::find(parts, part_type, &Part::type);
   return found == parts.end() ? "" : found->content;

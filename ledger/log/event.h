@@ -19,13 +19,43 @@ using Micros = std::int64_t;     // Since 1970, UTC.
 inline constexpr TenantId system_tenant = 0;
 
 // The values of these enums are stored: envelope.fbs has the same, and only ever gains more.
-enum class EventType : std::uint8_t { batch, genesis, recovery, reveal, intent, outcome };
-enum class Channel : std::uint8_t { rest, mcp, cli, console };
+enum class EventType : std::uint8_t {
+  batch,
+  genesis,
+  recovery,
+  reveal,
+  intent,
+  outcome,
+  proposal,
+  decision,
+  sign_in,
+  delivery
+};
+enum class Channel : std::uint8_t { rest, mcp, cli, console, server };
 enum class Role : std::uint8_t { disabled, member, editor, developer, admin, owner, auditor };
 enum class CredentialClass : std::uint8_t { agent, person, app };
 enum class Action : std::uint8_t { update, create, remove, unchanged, act, set, reveal };
 enum class Outcome : std::uint8_t { applied, failed, skipped, intended };
 enum class Risk : std::uint8_t { low, high, critical };
+enum class Verdict : std::uint8_t {
+  none,
+  approve,
+  reject,
+  withdraw,
+  expire,
+  stale,
+  accept,
+  dispute
+};
+enum class SignInStep : std::uint8_t {
+  none,
+  invited,
+  password_set,
+  signed_in,
+  failed,
+  signed_out,
+  timed_out
+};
 enum class PartType : std::uint8_t {
   config,
   note,
@@ -39,9 +69,10 @@ enum class PartType : std::uint8_t {
 
 template <>
 inline constexpr auto names<EventType> =
-    words("batch", "genesis", "recovery", "reveal", "intent", "outcome");
+    words("batch", "genesis", "recovery", "reveal", "intent", "outcome", "proposal", "decision",
+          "sign-in", "delivery");
 template <>
-inline constexpr auto names<Channel> = words("rest", "mcp", "cli", "console");
+inline constexpr auto names<Channel> = words("rest", "mcp", "cli", "console", "server");
 template <>
 inline constexpr auto names<Role> =
     words("disabled", "member", "editor", "developer", "admin", "owner", "auditor");
@@ -54,6 +85,12 @@ template <>
 inline constexpr auto names<Outcome> = words("applied", "failed", "skipped", "intended");
 template <>
 inline constexpr auto names<Risk> = words("low", "high", "critical");
+template <>
+inline constexpr auto names<Verdict> =
+    words("none", "approve", "reject", "withdraw", "expire", "stale", "accept", "dispute");
+template <>
+inline constexpr auto names<SignInStep> =
+    words("none", "invited", "password-set", "signed-in", "failed", "signed-out", "timed-out");
 template <>
 inline constexpr auto names<PartType> =
     words("config", "note", "personal", "idempotency", "credential", "secret", "file", "body");
@@ -84,6 +121,7 @@ struct Change {
   PartNumber config = 0;
   PartNumber credential = 0;
   Seq previous = 0;
+  Seq baseline = 0;
   std::vector<std::string_view> effects;
   std::string_view refusal;
 
@@ -94,13 +132,22 @@ struct Change {
   }
 };
 
-// With no member, the operator, acting on the data folder itself.
+// With no member, the operator, acting on the data folder, or the server itself.
 struct Actor {
   std::optional<TenantId> foreign_tenant;
   std::string_view member;
   std::string_view credential;
   Role role = Role::disabled;
   CredentialClass credential_class = CredentialClass::person;
+  std::vector<std::string_view> issuers;  // Only in a decision.
+};
+
+// What a proposal waits for.
+struct Hold {
+  std::uint8_t approvals = 0;
+  bool someone_else = false;
+  Micros not_before = 0;
+  Micros expires = 0;
 };
 
 struct Signer {
@@ -121,10 +168,17 @@ struct Event {
   bool has_reason = false;
   bool has_ticket = false;
   std::optional<Signer> signer;
+  Seq control_revision = 0;
+  std::vector<std::string_view> approvers;
+  bool break_glass = false;
+  std::optional<Hold> hold;
+  Verdict verdict = Verdict::none;
+  SignInStep step = SignInStep::none;
   std::vector<Change> changes;
   std::vector<Part> parts;
 
   PartNumber add_part(PartType part_type, std::string_view content);
+  void add_secret(std::string_view ciphertext, std::string_view wrapped_key);
   std::string_view content(PartNumber part) const { return parts.at(part - 1).content; }
   std::string_view content(PartType part_type) const;  // Of the first such part, else empty.
 

@@ -37,6 +37,9 @@ const BuiltInKinds& built_in_kinds(Catalog catalog) {
   constexpr std::string_view core =
 #include "ledger/catalog/core.json.inc"
       ;
+  constexpr std::string_view control =
+#include "ledger/catalog/control.json.inc"
+      ;
   constexpr std::string_view platform =
 #include "ledger/catalog/platform.json.inc"
       ;
@@ -53,8 +56,8 @@ const BuiltInKinds& built_in_kinds(Catalog catalog) {
 #include "ledger/catalog/projects.json.inc"
       ;
   static const std::array catalogs{
-      load_catalogs({core}),
-      load_catalogs({core, platform, facts, providers, governance, projects})};
+      load_catalogs({core, control}),
+      load_catalogs({core, control, platform, facts, providers, governance, projects})};
   return catalogs.at(std::to_underlying(catalog));
 }
 
@@ -73,6 +76,13 @@ std::shared_ptr<const Kind> find_kind(const State& state, std::string_view name)
   const auto& built_in = built_in_kinds(state.catalog()).kinds;
   if (const auto found = built_in.find(name); found != built_in.end()) return found->second;
   return stored_kind(state.find(key_of(definition_kind, name)));
+}
+
+json::Value config_in_force(std::string_view core_kind, std::string_view stored) {
+  json::Value config = json::parse_trusted(stored.empty() ? "{}" : stored);
+  const Kind& kind = *built_in_kinds(Catalog::none).kinds.find(core_kind)->second;
+  SETTLED_CHECK(!kind.common_shape.value().schema.fill_defaults(config));
+  return config;
 }
 
 bool is_reserved_kind(Catalog catalog, std::string_view name) {

@@ -22,6 +22,10 @@ inline constexpr std::string_view deployment_kind = "deployment";
 // Nothing if the tenant has no such kind.
 std::shared_ptr<const Kind> find_kind(const State& state, std::string_view name);
 
+// What holds for a singleton that every tenant has: its stored config, which may be empty, with the
+// defaults of whatever that lacks, such as the fields of a later release.
+json::Value config_in_force(std::string_view core_kind, std::string_view stored);
+
 // Whether the name belongs to a built-in kind, of this release or of one to come.
 bool is_reserved_kind(Catalog catalog, std::string_view name);
 

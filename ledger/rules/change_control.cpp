@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "ledger/json/parse.h"
 #include "ledger/memo.h"
 #include "ledger/rules/catalog.h"
 #include "ledger/rules/named_checks.h"
@@ -41,11 +40,12 @@ std::span<const NamedCheck> control_checks() {
 }
 
 std::shared_ptr<const ChangeControl> ChangeControl::of(const Resource& stored) {
-  static const auto defaults = std::make_shared<const ChangeControl>(default_config(control_kind));
+  static const auto defaults =
+      std::make_shared<const ChangeControl>(config_in_force(control_kind, ""));
   if (!stored.exists()) return defaults;
   thread_local Memo<ChangeControl> parsed;
   return parsed.get(stored.config, [](std::string_view text) {
-    return std::make_shared<const ChangeControl>(json::parse_trusted(text));
+    return std::make_shared<const ChangeControl>(config_in_force(control_kind, text));
   });
 }
 
@@ -55,12 +55,13 @@ ChangeControl::ChangeControl(json::Value config)
       break_glass_(named<Role>(json::text(config, "breakGlass"))) {
   for (const json::Value& each : json::items(config, "rules")) {
     const auto approvals = each.at("approvals").to_number<unsigned>();
-    Rule& rule = rules_.emplace_back(Rule{.prefixes = json::texts(each, "prefixes"),
-         .min_risk = named_or(json::text(each, "minRisk"), Risk::low),
-         .asks = {.approvals = approvals,
-                  .someone_else = approvals > 0 && json::flag(each, "someoneElse"),
-                  .reason = json::flag(each, "requireReason"),
-                  .ticket = json::flag(each, "requireTicket")}});
+    Rule& rule = rules_.emplace_back(
+        Rule{.prefixes = json::texts(each, "prefixes"),
+             .min_risk = named_or(json::text(each, "minRisk"), Risk::low),
+             .asks = {.approvals = approvals,
+                      .someone_else = approvals > 0 && json::flag(each, "someoneElse"),
+                      .reason = json::flag(each, "requireReason"),
+                      .ticket = json::flag(each, "requireTicket")}});
     for (const std::string& name : json::texts(each, "classes")) {
       rule.classes.push_back(named_or(name, CredentialClass::agent));
     }
@@ -75,25 +76,31 @@ bool ChangeControl::Rule::covers(const Caller& caller, std::string_view key) con
 }
 
 bool ChangeControl::Rule::includes(const Rule& other) const {
-  const auto has_class = [&](CredentialClass each) { return std::ranges::count(classes, each) > 0; };
+  const auto has_class = [&](CredentialClass each) {
+    return std::ranges::count(classes, each) > 0;
+  };
   const auto has_keys = [&](const std::string& prefix) { return has_prefix(prefixes, prefix); };
   return min_risk <= other.min_risk && std::ranges::all_of(other.classes, has_class) &&
-         (prefixes.empty() || (!other.prefixes.empty() && std::ranges::all_of(other.prefixes, has_keys))) &&
+         (prefixes.empty() ||
+          (!other.prefixes.empty() && std::ranges::all_of(other.prefixes, has_keys))) &&
          asks.approvals >= other.asks.approvals && asks.someone_else >= other.asks.someone_else &&
          asks.reason >= other.asks.reason && asks.ticket >= other.asks.ticket;
 }
 
-Requirement ChangeControl::require(const Caller& caller, const Plan& plan) const {
+Requirement ChangeControl::require(const Caller& caller, const Plan& plan,
+                                   const OperatorRules& operator_rules) const {
   Requirement all;
   for (const PlannedChange& change : plan.changes) {
-    if (change.action == Action::unchanged) continue;
-    if (std::ranges::count(change.effects, cooldown_effect) > 0 && change.kind->order != user_kind_order) {
-      all.cooling_off = cooling_off_;
+    if (change.refusal || change.action == Action::unchanged) continue;
+    if (std::ranges::count(change.effects, cooldown_effect) > 0) {
+      all.cooling_off = operator_rules.cooling_off.value_or(cooling_off_);
     }
     const Risk risk = risk_under_control(change);
     for (const Rule& rule : rules_) {
       const auto is_covered = [&](const std::string& key) { return rule.covers(caller, key); };
-      if (risk < rule.min_risk || !(is_covered(change.key) || std::ranges::any_of(change.implied, is_covered, &PlannedChange::Implied::key))) {
+      if (risk < rule.min_risk ||
+          !(is_covered(change.key) ||
+            std::ranges::any_of(change.implied, is_covered, &PlannedChange::Implied::key))) {
         continue;
       }
       all.approvals = std::max(all.approvals, rule.asks.approvals);
@@ -115,7 +122,8 @@ std::optional<Risk> ChangeControl::approval_from(const Caller& caller, std::stri
 }
 
 bool ChangeControl::may_break_glass(const Caller& caller) const {
-  return caller.credential_class == CredentialClass::person && break_glass_ && caller.writes_as(*break_glass_);
+  return caller.credential_class == CredentialClass::person && break_glass_ &&
+         caller.writes_as(*break_glass_);
 }
 
 bool ChangeControl::ever_asks_someone_else() const {
@@ -123,7 +131,8 @@ bool ChangeControl::ever_asks_someone_else() const {
 }
 
 bool ChangeControl::is_as_strict_as(const ChangeControl& earlier) const {
-  const bool more_may_break_glass = break_glass_ && (!earlier.break_glass_ || *break_glass_ < *earlier.break_glass_);
+  const bool more_may_break_glass =
+      break_glass_ && (!earlier.break_glass_ || *break_glass_ < *earlier.break_glass_);
   return !more_may_break_glass && std::ranges::all_of(earlier.rules_, [&](const Rule& old) {
     return std::ranges::any_of(rules_, [&](const Rule& rule) { return rule.includes(old); });
   });

@@ -31,8 +31,9 @@ class ChangeControl {
   }
   explicit ChangeControl(json::Value config);
 
-  // Each change is weighed alone, so splitting a batch frees none of them. Requires an ok plan.
-  Requirement require(const Caller& caller, const Plan& plan) const;
+  // Each change is weighed alone, so splitting a batch frees none of them.
+  Requirement require(const Caller& caller, const Plan& plan,
+                      const OperatorRules& operator_rules) const;
 
   // The lowest risk at which the caller's change to this key needs an approval, if any does.
   std::optional<Risk> approval_from(const Caller& caller, std::string_view key) const;

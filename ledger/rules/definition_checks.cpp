@@ -158,12 +158,30 @@ void check_kind_unused(const Batch& batch, const std::vector<NamedKind>& remaini
   dependents.refuse_if_any(change);
 }
 
+// Whether some change of the kind may now get a lower risk than before.
+bool lowers_risks(const json::Value& before, const json::Value& after) {
+  const auto risk = [](const json::Value& holder, std::string_view name) {
+    return named_or(json::text(holder, name), Risk::low);
+  };
+  const auto remains = [&](const json::Value& old) {
+    return std::ranges::any_of(json::items(after, "effects"), [&](const json::Value& effect) {
+      return risk(effect, "risk") >= risk(old, "risk") &&
+             json::equal(effect.at("when"), old.at("when"));
+    });
+  };
+  return risk(after, "baseRisk") < risk(before, "baseRisk") ||
+         !std::ranges::all_of(json::items(before, "effects"), remains);
+}
+
 Decision<> check_definition(const Batch& batch, PlannedChange& change) {
   if (change.action == Action::remove) return {};
   if (is_reserved_kind(batch.before.catalog(), change.request.id)) {
     return std::unexpected(Refusal{Category::validation, "KIND_NAME_RESERVED",
                                    "This name is reserved for a built-in kind.",
                                    "Choose another name."});
+  }
+  if (change.before() != nullptr && lowers_risks(*change.before(), change.request.config)) {
+    change.raise("weakens-protection", Risk::critical);
   }
   auto kind = Kind::compile(change.request.config, json::Lengths::code_points);
   if (kind) {

@@ -1,8 +1,11 @@
 #include "ledger/rules/judge.h"
 
-#include "ledger/json/pointer.h"
+#include <algorithm>
+
+#include "ledger/json/parse.h"
 #include "ledger/rules/access.h"
 #include "ledger/rules/catalog.h"
+#include "ledger/rules/change_control.h"
 #include "ledger/rules/change_secrets.h"
 #include "ledger/rules/config_checks.h"
 #include "ledger/rules/ids.h"
@@ -43,12 +46,36 @@ Decision<> check_right_and_form(const Batch& batch, PlannedChange& change,
   return {};
 }
 
+// Steps that are each harmless, such as a delete and then a create with a lower value, can add up
+// to a change that needs approval. So a run of unapproved changes is also weighed as one, from the
+// last revision that was approved, or that someone made whom no rule holds.
+void weigh_against_baseline(const Batch& batch, PlannedChange& change) {
+  const auto threshold = ChangeControl::of(batch.before)->approval_from(batch.caller, change.key);
+  const auto needs_approval = [&](const EffectRule& rule) {
+    return threshold && rule.risk >= *threshold;
+  };
+  if (std::ranges::none_of(change.shape->effects, needs_approval)) return;
+  const Resource& current = change.current.value();
+  change.baseline = current.baseline == 0 && current.exists() ? current.revision : current.baseline;
+  if (current.baseline == 0) return;
+
+  const Resource start = batch.before.find_revision(change.key, current.baseline);
+  if (!start.exists() || start.config == change.config) return;
+  const json::Value before = json::parse_trusted(start.config);
+  const json::Value* after = change.masked_after ? &*change.masked_after : change.after();
+  for (const EffectRule& rule : change.shape->effects) {
+    if (needs_approval(rule) && rule.when.holds(&before, after))
+      change.raise(rule.effect, rule.risk);
+  }
+}
+
 Decision<> weigh(const Batch& batch, PlannedChange& change, Action action) {
   change.action = action;
   change.risk = change.kind->base_risk;
   for (const EffectRule& rule : change.shape->effects) {
     if (rule.when.holds(change.before(), change.after())) change.raise(rule.effect, rule.risk);
   }
+  if (!change.shape->effects.empty()) weigh_against_baseline(batch, change);
   const auto each = check_of(change).each;
   return each != nullptr ? each(batch, change) : Decision<>();
 }

@@ -42,6 +42,7 @@ const NamedCheck* find_named_check(std::string_view name);
 
 // Each from the file of its name.
 std::span<const NamedCheck> branding_checks();
+std::span<const NamedCheck> control_checks();  // change_control.cpp
 std::span<const NamedCheck> definition_checks();
 std::span<const NamedCheck> member_checks();
 std::span<const NamedCheck> policy_checks();

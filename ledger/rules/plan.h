@@ -57,6 +57,7 @@ struct PlannedChange {
   std::vector<std::string_view> effects;
   Risk risk = Risk::low;
 
+  Seq baseline = 0;     // What its successor is weighed against, unless it is approved.
   bool stands = false;  // Whether it is applied even though an act stopped its batch.
 
   // A resource that is created or deleted along with this one.
@@ -108,7 +109,8 @@ Plan plan(const State& state, const Caller& caller, std::vector<ChangeRequest> r
 // its secrets to be sealed. Points into the plan.
 ledger::Event record_of(const Plan& plan);
 
-// The event that announces an ok plan before its acts are tried. It changes nothing.
+// The event that announces an ok plan, before its acts are tried or as a proposal. It changes
+// nothing.
 ledger::Event intent_of(const Plan& plan);
 
 inline constexpr std::string_view stale_code = "SETTINGS_STALE";
@@ -118,6 +120,8 @@ inline constexpr std::string_view stale_code = "SETTINGS_STALE";
 std::vector<std::size_t> failures_of(const ledger::Event& event);
 
 // From one masked config to the next, either of which may be absent. Points into both.
-json::Diff diff_configs(const json::Value* before, const json::Value* after);
+inline constexpr std::size_t usual_diff_entries = 200;
+json::Diff diff_configs(const json::Value* before, const json::Value* after,
+                        std::size_t max_entries = usual_diff_entries);
 
 }  // namespace settled::rules

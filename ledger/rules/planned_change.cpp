@@ -35,11 +35,11 @@ void record_applied(const PlannedChange& change, ledger::Event& event) {
        .risk = change.risk,
        .config = add_config(type, change.alters() ? change.config : std::string_view()),
        .previous = change.current ? change.current->revision : 0,
+       .baseline = change.baseline,
        .effects = change.effects});
   SETTLED_CHECK(change.sealed.size() == change.new_secrets.size());
   for (const ledger::Sealed& secret : change.sealed) {
-    event.add_part(PartType::secret, secret.ciphertext);
-    event.parts.back().wrapped_key = secret.wrapped_key;
+    event.add_secret(secret.ciphertext, secret.wrapped_key);
   }
   if (change.alters() && !change.file.empty()) event.add_part(PartType::file, change.file);
   for (const PlannedChange::Implied& implied : change.implied) {
@@ -119,7 +119,10 @@ ledger::Event record_of(const Plan& plan) {
 ledger::Event intent_of(const Plan& plan) {
   ledger::Event event{.type = EventType::intent};
   for (const PlannedChange* change : plan.applied()) {
-    event.changes.emplace_back(unapplied_change(*change)).outcome = Outcome::intended;
+    ledger::Change& intended = event.changes.emplace_back(unapplied_change(*change));
+    intended.outcome = Outcome::intended;
+    intended.previous = change->current.value().revision;
+    if (change->action == Action::unchanged) intended.action = Action::unchanged;
   }
   return event;
 }
@@ -135,8 +138,8 @@ std::vector<std::size_t> failures_of(const ledger::Event& event) {
   return failures;
 }
 
-json::Diff diff_configs(const json::Value* before, const json::Value* after) {
-  constexpr std::size_t max_entries = 200;
+json::Diff diff_configs(const json::Value* before, const json::Value* after,
+                        std::size_t max_entries) {
   static const json::Value empty = json::Object();
   static const json::Value null;
   if (before == nullptr && after == nullptr) return {};

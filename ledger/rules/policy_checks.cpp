@@ -3,6 +3,7 @@
 #include <map>
 
 #include "ledger/json/parse.h"
+#include "ledger/rules/change_control.h"
 #include "ledger/rules/named_checks.h"
 
 namespace settled::rules {
@@ -59,12 +60,25 @@ Decision<> check_moderation_template(const Batch& /*batch*/, PlannedChange& chan
   return std::unexpected(invalid_config({&issue, 1}));
 }
 
+Decision<> admit_person_only(const Batch& batch, PlannedChange& /*change*/) {
+  if (batch.caller.credential_class == CredentialClass::person) return {};
+  return std::unexpected(
+      Refusal{Category::permission, "SETTINGS_TALE_ONLY", "Only a person may change this policy.",
+              "Ask a person to apply it, in the console or with their own key."});
+}
+
+Decision<> cool_off(const Batch& /*batch*/, PlannedChange& change) {
+  change.raise(cooldown_effect, Risk::critical);
+  return {};
+}
+
 }  // namespace
 
 std::span<const NamedCheck> policy_checks() {
   static constexpr std::array checks{
       NamedCheck{.name = "approval-rules", .each = check_approval_rules},
-      NamedCheck{.name = "moderation-template", .each = check_moderation_template}};
+      NamedCheck{.name = "moderation-template", .each = check_moderation_template},
+      NamedCheck{.name = "cooling-off", .admit = admit_person_only, .each = cool_off}};
   return checks;
 }
 

@@ -20,6 +20,9 @@ struct Resource {
   std::string_view config;  // Canonical JSON, secrets masked; empty when nothing is stored.
   std::shared_ptr<const void> owner;  // Keeps `config` alive.
 
+  // After a run of changes that nobody approved: the revision that the run started from.
+  Seq baseline = 0;
+
   bool exists() const { return !config.empty(); }
 
   // 32 hex digits that change with every revision, even back to an earlier config.
@@ -39,6 +42,9 @@ class State {
   // start with `prefix` and are not less than `from`. Requires `from` to start with `prefix`.
   using Visitor = std::function<bool(std::string_view key, const Resource&)>;
   virtual void scan(std::string_view prefix, std::string_view from, const Visitor& visit) const = 0;
+
+  // What the event `revision` made of the key.
+  virtual Resource find_revision(std::string_view /*key*/, Seq /*revision*/) const { return {}; }
 
   // Higher for a project that was reported later.
   virtual std::uint64_t project_rank(std::string_view /*id*/) const { return 0; }

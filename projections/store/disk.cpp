@@ -230,7 +230,9 @@ Result<> Disk::ingest(const Tail& tail, const FoldedByTenant& folded) {
   SETTLED_TRY(write_lists(file, tail.lists()));
   SETTLED_TRY(checked(file.Put(position_key, position)));
   for (const std::string& key : tail.keys()) {
-    SETTLED_TRY(checked(file.Put(spaced(row_space, key), **tail.find(key))));
+    const Row& row = *tail.find(key);
+    SETTLED_TRY(checked(row ? file.Put(spaced(row_space, key), *row)
+                            : file.Delete(spaced(row_space, key))));
   }
   SETTLED_TRY(checked(file.Finish()));
 

@@ -17,7 +17,8 @@ Result<> Overlay::scan(std::string_view prefix, std::string_view from, const Vis
   Result<> result;
   merged_scan(
       entries_under(rows_, prefix, from),
-      [&](const auto& visit_base) { result = base_.scan(prefix, from, visit_base); }, visit);
+      [&](const auto& visit_base) { result = base_.scan(prefix, from, visit_base); },
+      [&](std::string_view key, const Row& row) { return !row || visit(key, row); });
   return result;
 }
 

@@ -14,6 +14,7 @@ class Overlay final : public Rows, public RowWriter {
   explicit Overlay(const Rows& base) : base_(base) {}
 
   void put(std::string_view key, std::string value) override;
+  void erase(std::string_view key) override { rows_[std::string(key)] = nullptr; }
   void post(std::string_view /*term*/, Seq /*seq*/) override {}
 
   Result<Row> get(std::string_view key) const override;

@@ -19,6 +19,7 @@ class RowWriter {
  public:
   virtual ~RowWriter() = default;
   virtual void put(std::string_view key, std::string value) = 0;
+  virtual void erase(std::string_view key) = 0;
   // Requires seq to be no less than the last one posted under `term`. A repeat counts once.
   virtual void post(std::string_view term, Seq seq) = 0;
 };

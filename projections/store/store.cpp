@@ -121,7 +121,10 @@ Result<> Store::scan(std::string_view prefix, std::string_view from, const Visit
         return (last_page || key <= page.rbegin()->first) && visit_disk(key, row);
       });
     };
-    if (!merged_scan(page, scan_disk, visit) || last_page || !result) return result;
+    const auto visit_stored = [&](std::string_view key, const Row& row) {
+      return !row || visit(key, row);
+    };
+    if (!merged_scan(page, scan_disk, visit_stored) || last_page || !result) return result;
     next = page.rbegin()->first + '\0';
   }
 }

@@ -6,9 +6,14 @@ namespace settled::projections {
 
 void Tail::put(std::string_view key, std::string value) {
   bytes_ += value.size();
-  Row row = std::make_shared<const std::string>(std::move(value));
+  replace(key, std::make_shared<const std::string>(std::move(value)));
+}
+
+void Tail::erase(std::string_view key) { replace(key, nullptr); }
+
+void Tail::replace(std::string_view key, Row row) {
   if (const auto found = rows_.find(key); found != rows_.end()) {
-    bytes_ -= found->second->size();
+    if (found->second) bytes_ -= found->second->size();
     found->second = std::move(row);
     return;
   }

@@ -26,6 +26,7 @@ class Tail final : public RowWriter {
   using Lists = NameMap<std::vector<Seq>>;
 
   void put(std::string_view key, std::string value) override;
+  void erase(std::string_view key) override;  // Leaves a null row, which hides older ones.
   void post(std::string_view term, Seq seq) override;
 
   const Row* find(std::string_view key) const;
@@ -36,6 +37,8 @@ class Tail final : public RowWriter {
   std::size_t bytes() const { return bytes_; }  // An estimate of the memory in use.
 
  private:
+  void replace(std::string_view key, Row row);
+
   NameMap<Row> rows_;
   Keys keys_;
   Lists lists_;

@@ -13,7 +13,7 @@ namespace {
 Record record_with_everything() {
   Frontier tree;
   while (tree.size() < 31) tree.append(leaf_hash("earlier"));
-  Event event{.type = EventType::recovery,
+  Event event{.type = EventType::proposal,
               .tenant = 7,
               .seq = 32,
               .time = 2000,
@@ -25,16 +25,24 @@ Record record_with_everything() {
                         .member = "m-alice",
                         .credential = "k-laptop",
                         .role = Role::admin,
-                        .credential_class = CredentialClass::app},
+                        .credential_class = CredentialClass::app,
+                        .issuers = {"m-bob"}},
               .has_reason = true,
               .has_ticket = true,
-              .signer = Signer{.epoch = 5, .public_key = "public"}};
+              .signer = Signer{.epoch = 5, .public_key = "public"},
+              .control_revision = 6,
+              .approvers = {"m-bob", "m-cy"},
+              .break_glass = true,
+              .hold = Hold{2, true, 3000, 4000},
+              .verdict = Verdict::dispute,
+              .step = SignInStep::failed};
   event.changes.push_back({.key = "note/a",
                            .action = Action::create,
                            .risk = Risk::critical,
                            .config = event.add_part(PartType::config, "{}"),
                            .credential = event.add_part(PartType::credential, "digest"),
                            .previous = 4,
+                           .baseline = 2,
                            .effects = {"first", "second"}});
   event.changes.push_back({.action = Action::set, .outcome = Outcome::failed, .refusal = "NO"});
   const std::string wrapped_key(wrapped_key_size, 'w');
@@ -50,18 +58,23 @@ TEST(Record, ReadsBackEveryField) {
   EXPECT_EQ(record.position(), 40);
   EXPECT_EQ(record.tag(), tag_of(leaf_hash(record.envelope())));
   EXPECT_EQ(std::tie(event.type, event.tenant, event.seq, event.time, event.clock, event.cause),
-            std::tuple(EventType::recovery, 7U, 32U, 2000, 1000, 3U));
+            std::tuple(EventType::proposal, 7U, 32U, 2000, 1000, 3U));
   EXPECT_EQ(std::tie(event.request, event.via, event.has_reason, event.has_ticket),
             std::tuple(0xfeedU, Channel::mcp, true, true));
   EXPECT_THAT(event.actor,
-              ::testing::FieldsAre(9U, "m-alice", "k-laptop", Role::admin, CredentialClass::app));
+              ::testing::FieldsAre(9U, "m-alice", "k-laptop", Role::admin, CredentialClass::app,
+                                   ::testing::ElementsAre("m-bob")));
+  EXPECT_EQ(std::tie(event.control_revision, event.break_glass, event.verdict, event.step),
+            std::tuple(6U, true, Verdict::dispute, SignInStep::failed));
+  EXPECT_THAT(event.approvers, ::testing::ElementsAre("m-bob", "m-cy"));
+  EXPECT_THAT(event.hold.value(), ::testing::FieldsAre(2, true, 3000, 4000));
   EXPECT_THAT(event.signer.value(), ::testing::FieldsAre(5U, "public"));
   ASSERT_EQ(event.changes.size(), 2);
   EXPECT_THAT(event.changes[0],
               ::testing::FieldsAre("note/a", Action::create, Outcome::applied, Risk::critical, 1, 2,
-                                   4U, ::testing::ElementsAre("first", "second"), ""));
+                                   4U, 2U, ::testing::ElementsAre("first", "second"), ""));
   EXPECT_THAT(event.changes[1], ::testing::FieldsAre("", Action::set, Outcome::failed, Risk::low, 0,
-                                                     0, 0U, ::testing::IsEmpty(), "NO"));
+                                                     0, 0U, 0U, ::testing::IsEmpty(), "NO"));
   ASSERT_EQ(event.parts.size(), 4);
   EXPECT_EQ(event.content(PartType::credential), "digest");
   for (const Part& part : event.parts) {

@@ -15,10 +15,12 @@ namespace {
 using testing::must;
 using Listing = std::vector<std::pair<std::string, std::string>>;
 
-// Each key's row is the seq that last named it. Its terms are itself and its first letter.
+// Each key's row is the seq that last named it, and every seventh event erases. Its terms are
+// itself and its first letter.
 void fold_keys(const ledger::Event& event, RowWriter& rows) {
   for (const ledger::Change& change : event.changes) {
     rows.put(change.key, std::to_string(event.seq));
+    if (event.seq % 7 == 0) rows.erase(change.key);
     rows.post(change.key, event.seq);
     rows.post(change.key.substr(0, 1), event.seq);
   }
@@ -44,6 +46,7 @@ Listing list_rows(const Rows& rows, std::string_view prefix, std::string_view fr
 
 struct NaiveStore final : RowWriter {
   void put(std::string_view key, std::string value) override { rows[std::string(key)] = value; }
+  void erase(std::string_view key) override { rows.erase(std::string(key)); }
   void post(std::string_view term, Seq seq) override { lists[std::string(term)].insert(seq); }
 
   Listing list(std::string_view prefix, std::string_view from, std::size_t limit) const {

@@ -104,6 +104,7 @@ void Deployment::start(api::Engine::Start how) {
   if (!engine) check_failed(engine.error().message.c_str());
   engine_ = std::move(*engine);
   service_ = std::make_unique<api::Service>(*engine_, operator_rules);
+  service_->start("https://settled.example");
 }
 
 void Deployment::stop() {

@@ -25,6 +25,9 @@ const std::map<std::string_view, std::vector<std::string_view>> probes{
      {"{}", R"({"key":"service/api"})", R"({"kind":"tenant"})", R"({"actor":"ann@example.com"})"}},
     {"get_checkpoint", {"{}"}},
     {"get_proof", {R"({"seq":1})", R"({"seq":3})", R"({"seq":4})", R"({"fromSize":1})"}},
+    {"list_proposals", {"{}", R"({"status":"pending"})", R"({"id":"p-6"})"}},
+    {"decide_proposal", {R"({"id":"p-6","decision":"approve"})"}},
+    {"withdraw_proposal", {R"({"id":"p-6"})"}},
     {"set_secret", {R"({"key":"service/api","path":"/token","value":"mine"})"}},
     {"reveal_settings", {R"({"keys":["service/api"]})"}},
     {"upload_branding_image", {R"({"filename":"logo.svg","content":"PHN2Zz48L3N2Zz4="})"}},
@@ -91,12 +94,21 @@ TEST_P(Isolation, NoCapabilityShowsOrChangesAnotherTenant) {
                         {{"filename", "other.svg"}, {"content", "PHN2Zz48L3N2Zz4="}})
                   .as_object()
                   .contains("applied"));
+  const json::Value held = deployment.call(
+      other, "apply_settings",
+      deployment.apply_arguments(
+          other, json::parse_trusted(R"({"governance/login_policy":{"trustedProxies":["hidden"]}})")
+                     .as_object()),
+      Channel::mcp);
+  ASSERT_EQ(held.at_pointer("/data/proposal"), "p-6");
   EXPECT_EQ(all_reads(), before);
 
   const std::string checkpoint =
       json::compact(deployment.call(other, "get_checkpoint", json::Object()));
   const std::map<std::string_view, std::string_view> outcomes{
       {"apply_settings", R"("action":"unchanged")"},
+      {"decide_proposal", "PROPOSAL_NOT_FOUND"},
+      {"withdraw_proposal", "PROPOSAL_NOT_FOUND"},
       {"set_secret", "SETTINGS_NOT_FOUND"},
       {"reveal_settings", "FORBIDDEN"},
       {"upload_branding_image", R"("action":"create")"},

@@ -56,6 +56,8 @@ class Interpreter {
       deployment_.operator_rules = {
           rules::AddressRules::allowing(json::texts(chosen, "allowOutbound")).value(),
           json::texts(chosen, "deploymentEditors")};
+      if (const json::Value* seconds = json::member(chosen, "coolingOff"))
+        deployment_.operator_rules.cooling_off = seconds->as_int64() * 1'000'000;
       deployment_.restart();
     } else if (word == "name") {
       const std::string name = take_until(command, " ");
