@@ -45,12 +45,8 @@ void check_change(const rules::State& state, const json::Array& changes, std::si
       issues.push_back({at(member), "required", fmt::format("The op {} needs this.", name_of(op))});
     }
   }
-  const std::string_view id = json::text(change, "id");
-  if (id.contains('\0')) {
-    issues.push_back({at("id"), "unstorable_text", "An id may not hold the character NUL."});
-  } else if (!id.empty() && id.find_first_not_of(" \t\r\n") == std::string_view::npos) {
-    issues.push_back({at("id"), "too_small", "An id may not be blank."});
-  }
+  if (auto issue = id_issue(json::text(change, "id"), at("id")))
+    issues.push_back(std::move(*issue));
 
   const std::string_view name = json::text(change, "kind");
   const auto kind = rules::find_kind(state, name);
@@ -78,6 +74,14 @@ std::string expected_pointer(std::string_view key) {
 }
 
 }  // namespace
+
+std::optional<json::Issue> id_issue(std::string_view id, std::string path) {
+  if (id.contains('\0'))
+    return json::Issue{std::move(path), "unstorable_text", "An id may not hold the character NUL."};
+  if (!id.empty() && id.find_first_not_of(" \t\r\n") == std::string_view::npos)
+    return json::Issue{std::move(path), "too_small", "An id may not be blank."};
+  return std::nullopt;
+}
 
 rules::Decision<> check_changes(const Call& call, const rules::State& state) {
   const json::Array& changes = json::items(call.arguments, "changes");

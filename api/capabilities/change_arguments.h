@@ -1,13 +1,17 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "api/capabilities/capability.h"
 #include "ledger/rules/plan.h"
 
-// What plan_settings and apply_settings ask of their arguments beyond the schema.
+// What the settings tools ask of their arguments beyond the schema.
 namespace settled::api {
+
+// Why no kind could have this id, if that is so. An empty id counts as left out.
+std::optional<json::Issue> id_issue(std::string_view id, std::string path);
 
 rules::Decision<> check_changes(const Call& call, const rules::State& state);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "api/capabilities/change_arguments.h"
 #include "api/capabilities/handlers.h"
 #include "api/capabilities/kind_reader.h"
 #include "api/capabilities/point.h"
@@ -72,6 +73,11 @@ Decision<std::vector<std::string_view>> kinds_asked(const Call& call, const View
         !rules::is_reserved_kind(now.catalog(), name)) {
       issues.push_back(unknown_kind(now, fmt::format("/kinds/{}", i)));
     }
+  }
+  const json::Array& ids = json::items(call.arguments, "ids");
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (auto issue = id_issue(ids[i].as_string(), fmt::format("/ids/{}", i)))
+      issues.push_back(std::move(*issue));
   }
   if (names.size() != 1 &&
       (json::member(call.arguments, "ids") != nullptr || !call.text("cursor").empty())) {

@@ -52,6 +52,9 @@ std::optional<std::string_view> part_fault(IdPart::Form form, std::string_view t
     return "1 to 128 characters without `/`, `\\`, spaces or control characters";
   }
   if (form == IdPart::Form::encoded) {
+    // With a slug before it, it must fit the 600 characters of an id among a call's arguments.
+    constexpr std::size_t longest_encoded = 600 - longest_slug - 1;
+    if (text.size() > longest_encoded) return "at most 535 characters once it is percent-encoded";
     const auto encoded = boost::urls::make_pct_string_view(text);
     const std::string name = encoded ? encoded->decode() : "";
     if (name.empty() || uri_component(name) != text || secret_in_text(name) || !is_path_id(text)) {
@@ -62,10 +65,9 @@ std::optional<std::string_view> part_fault(IdPart::Form form, std::string_view t
 }
 
 Decision<> check_id_parts(const Kind& kind, std::string_view id) {
-  constexpr std::size_t longest_id_bytes = 1200;
   const std::vector<std::string_view> segments = segments_of(id);
   std::string hint;
-  if (segments.size() != kind.id_parts.size() || id.size() > longest_id_bytes) {
+  if (segments.size() != kind.id_parts.size()) {
     hint = fmt::format("It is <{}>.",
                        fmt::join(kind.id_parts | std::views::transform(&IdPart::field), ">/<"));
   }

@@ -1,6 +1,7 @@
 #include "ledger/rules/judge.h"
 
 #include "ledger/json/pointer.h"
+#include "ledger/json/write.h"
 #include "ledger/rules/access.h"
 #include "ledger/rules/catalog.h"
 #include "ledger/rules/change_secrets.h"
@@ -92,9 +93,11 @@ Decision<> judge_delete(const Batch& batch, PlannedChange& change) {
 }
 
 Decision<> judge_act(const Batch& batch, PlannedChange& change, const Decision<>& readable) {
-  const json::Value& args = change.request.config;
+  json::Value& args = change.request.config;
   const auto secrets = find_secrets(args, {}, SecretNames::count, max_config_issues);
   if (!secrets.empty()) return std::unexpected(secret_refused(secrets, "/args"));
+  const std::vector<json::Issue> nuls = find_nuls(args, json::canonical(args));
+  if (!nuls.empty()) return std::unexpected(invalid_config(nuls, "/args"));
   if (!readable) return readable;
   if (!change.current->exists()) return std::unexpected(nothing_stored());
 

@@ -9,6 +9,7 @@
 #include "ledger/rules/catalog.h"
 #include "ledger/rules/judge.h"
 #include "ledger/rules/named_checks.h"
+#include "ledger/rules/projects.h"
 #include "ledger/rules/references.h"
 
 namespace settled::rules {
@@ -94,6 +95,16 @@ std::vector<bool> find_repeats(const std::vector<PlannedChange>& changes) {
   return repeats;
 }
 
+// The batch may have deleted a fact since a set of its settings was judged, even one that would
+// have changed nothing.
+void check_owners_remain(const Batch& batch, std::vector<PlannedChange>& changes) {
+  for (PlannedChange& change : changes) {
+    if (change.refusal || change.kind->owner.empty()) continue;
+    auto known = check_owner_exists(batch.after, change.kind->owner, change.request.id);
+    if (!known) change.refuse(std::move(known.error()));
+  }
+}
+
 void run_batch_checks(const Batch& batch, std::vector<PlannedChange>& changes) {
   std::map<const NamedCheck*, std::vector<PlannedChange*>> by_check;
   for (PlannedChange& change : changes) {
@@ -159,6 +170,7 @@ Plan plan(const State& state, const Caller& caller, std::vector<ChangeRequest> r
   order.insert(order.end(), rest.begin(), rest.end());
 
   check_references(batch, changes);
+  check_owners_remain(batch, changes);
   run_batch_checks(batch, changes);
   return result;
 }

@@ -139,7 +139,7 @@ json::Diff diff_configs(const json::Value* before, const json::Value* after) {
   constexpr std::size_t max_entries = 200;
   static const json::Value empty = json::Object();
   static const json::Value null;
-  if (before == nullptr && after == nullptr) return {};
+  if (before == nullptr && (after == nullptr || after->is_null())) return {};
   if (after == nullptr) return {.entries = {{.path = "", .before = before, .after = &null}}};
   return json::diff(before != nullptr ? *before : empty, *after, max_entries, is_mask);
 }

@@ -70,14 +70,6 @@ void follow_facts(const Batch& batch, std::span<PlannedChange* const> changes) {
   }
 }
 
-// The batch may have deleted the fact since the set was judged.
-void check_owners_remain(const Batch& batch, std::span<PlannedChange* const> changes) {
-  for (PlannedChange* change : changes) {
-    auto known = check_owner_exists(batch.after, change->kind->owner, change->request.id);
-    if (!known) change->refuse(std::move(known.error()));
-  }
-}
-
 Decision<> admit_to_project(const Batch& batch, PlannedChange& change) {
   const std::string& id = change.request.id;
   if (json::flag(*find_fact(batch.after, project_kind, project_of(id)), "archived")) {
@@ -194,16 +186,11 @@ Decision<> check_review_context(const Batch& batch, PlannedChange& change) {
 std::span<const NamedCheck> project_checks() {
   static constexpr std::array checks{
       NamedCheck{.name = "facts", .all = follow_facts},
-      NamedCheck{.name = "in-project", .admit = admit_to_project, .all = check_owners_remain},
-      NamedCheck{.name = "on-task", .admit = admit_to_task, .all = check_owners_remain},
-      NamedCheck{.name = "tools",
-                 .complete = keep_label_grants,
-                 .admit = admit_tools,
-                 .all = check_owners_remain},
-      NamedCheck{.name = "review-context",
-                 .admit = admit_review_context,
-                 .each = check_review_context,
-                 .all = check_owners_remain},
+      NamedCheck{.name = "in-project", .admit = admit_to_project},
+      NamedCheck{.name = "on-task", .admit = admit_to_task},
+      NamedCheck{.name = "tools", .complete = keep_label_grants, .admit = admit_tools},
+      NamedCheck{
+          .name = "review-context", .admit = admit_review_context, .each = check_review_context},
   };
   return checks;
 }
