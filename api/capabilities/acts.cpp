@@ -10,7 +10,8 @@ namespace {
 
 using rules::PlannedChange;
 
-// For all acts of one batch together.
+// For all acts of one batch together. It counts from the intent, so that waiting for a free thread
+// cannot put off the outcome.
 constexpr std::chrono::seconds act_time_limit(30);
 
 // A batch between its intent and its outcome.
@@ -32,10 +33,9 @@ class ActingBatch {
 
   // In write order, until one fails.
   void run_acts() {
-    const auto deadline = std::chrono::steady_clock::now() + act_time_limit;
     for (const auto& [index, act] : acts_) {
       PlannedChange& change = plan_.changes[index];
-      auto result = act(deadline);
+      auto result = act(deadline_);
       if (!result) return change.refuse(std::move(result.error()));
       change.stands = true;
       results_[change.key] = std::move(*result);
@@ -77,6 +77,8 @@ class ActingBatch {
   }
 
   Seq intent_;
+  std::chrono::steady_clock::time_point deadline_ =
+      std::chrono::steady_clock::now() + act_time_limit;
   rules::Plan plan_;
   std::vector<rules::ChangeRequest> requests_;
   Submission submission_;

@@ -43,7 +43,8 @@ rules::Decision<json::Value> list_models(ModelListRequest request,
                                          std::chrono::steady_clock::time_point deadline) {
   const auto left =
       std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-  request.timeout = std::clamp<std::chrono::milliseconds>(left, 1ms, 10s);
+  if (left <= 0ms) return refresh_failed({"unreachable", "The batch's time for acts is used up."});
+  request.timeout = std::min<std::chrono::milliseconds>(left, 10s);
   const auto ids = fetch_model_list(request);
   if (!ids) return refresh_failed(ids.error());
   const auto is_secret = [&](const std::string& id) {
