@@ -49,7 +49,8 @@ describe("settled watch", { timeout: 120_000 }, () => {
     await server.apply([{ ...noteKind, id: "unwatched" }]);
     const { seq } = await server.apply([setNote("b", {})]);
     assert.equal((await watch.batch()).seq, seq);
-    const later = await startWatch(test, ["note", "--json", "--after", cursor], server.environment());
+    const resuming = ["note", "--json", "--after", cursor];
+    const later = await startWatch(test, resuming, server.environment());
     assert.equal((await later.batch()).seq, seq);
   });
 

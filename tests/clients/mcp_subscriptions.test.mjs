@@ -50,7 +50,8 @@ describe("subscriptions/listen", { timeout: 120_000, ...needsPublicData() }, () 
 
   it("is offered only in the revision that has it", async () => {
     const offer = async (message) => (await postMcp(server, message)).body.result.capabilities;
-    assert.deepEqual((await offer(modernRequest("server/discover"))).resources, { subscribe: true });
+    const { resources } = await offer(modernRequest("server/discover"));
+    assert.deepEqual(resources, { subscribe: true });
     assert.deepEqual((await offer(initializeRequest())).resources, {});
     const old = await postMcp(server, legacyRequest("subscriptions/listen", { notifications: {} }));
     assert.equal(old.body.error.code, -32601);

@@ -126,9 +126,8 @@ describe("a watch", { timeout: 120_000 }, () => {
     const cursor = await cursorOf(server);
     const socket = net.connect(new URL(server.url).port, "127.0.0.1").setEncoding("utf8");
     test.after(() => socket.destroy());
-    socket.write(
-      `GET /v1/watch HTTP/1.0\r\nHost: localhost\r\nAuthorization: Bearer ${server.ownerKey}\r\n\r\n`,
-    );
+    const headers = `Host: localhost\r\nAuthorization: Bearer ${server.ownerKey}\r\n`;
+    socket.write(`GET /v1/watch HTTP/1.0\r\n${headers}\r\n`);
     let text = "";
     for await (const piece of socket) if ((text += piece).includes("\n\n")) break;
     assert.equal(text.split("\r\n\r\n")[1], `id: ${cursor}\n\n`);
@@ -170,7 +169,7 @@ describe("a watch", { timeout: 120_000 }, () => {
     assert.deepEqual(keysOf(await (await watch(test, server, query, { key })).next()), ["note/v1"]);
   });
 
-  it("ends with an error when its key is revoked or expires, or its member is disabled", async (test) => {
+  it("ends with an error on revocation, on expiry and for a disabled member", async (test) => {
     await server.apply([setMember("bob", "admin")]);
     const soon = () => new Date(Date.now() + 3000).toISOString();
     for (const [grant, end, code] of [
@@ -262,7 +261,7 @@ describe("a watcher that stalls", { timeout: 120_000 }, () => {
 });
 
 describe("the number of streams", { timeout: 120_000 }, () => {
-  it("leaves room for calls and for other tenants, and a closed one frees its place", async (test) => {
+  it("leaves room for calls and other tenants, and frees a closed one's place", async (test) => {
     const server = await serverForTest(test, { openFiles: 400 });
     const other = await server.answer("create_tenant", { name: "other", owner: "o@example.com" });
     const streams = [];

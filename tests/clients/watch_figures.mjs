@@ -1,5 +1,4 @@
 // Measures what docs/watch.md reports: `node watch_figures.mjs`. It asserts nothing about time.
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import net from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,20 +6,22 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { noteKind, setNote } from "./support/changes.mjs";
 import { Server } from "./support/server.mjs";
 
-const rounds = 3;
+const rounds = 5;
 const writers = 64;
 const writingMs = 3000;
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const quantile = (values, share) =>
   [...values].sort((a, b) => a - b)[Math.floor(share * values.length)];
+const spread = (ms) =>
+  `${quantile(ms, 0.5).toFixed(2)} ms, p99 ${quantile(ms, 0.99).toFixed(2)} ms`;
 const report = (what, figure) => console.log(`${what.padEnd(56)} ${figure}`);
 
 function residentMiB(server) {
   return readFileSync(`/proc/${server.pid}/status`, "utf8").match(/RssAnon:\s+(\d+)/)[1] / 1024;
 }
 
-// Bare sockets that read into one buffer, so that the server is left as much of the machine as can be.
+// Bare sockets that read into one buffer, to leave the server most of the machine.
 const buffer = Buffer.alloc(1 << 20);
 function connect(server, onBytes) {
   const callback = (size) => void onBytes(buffer.subarray(0, size));
@@ -106,16 +107,17 @@ for (const count of [1, 1000]) {
     const perWatcher = (1024 * (residentMiB(server) - idleMiB)) / count;
     if (count > 1) report("Memory for each idle watcher", `${perWatcher.toFixed(1)} KiB`);
     const apply = writer(server);
-    const delays = [];
+    const [answers, delays] = [[], []];
     for (let i = 0; i < 200; i++) {
       await sleep(20);
       const sent = performance.now();
       const seq = await apply();
+      answers.push(performance.now() - sent);
       for (const each of watchers) await each.reach(seq);
       delays.push(Math.max(...watchers.map(({ at }) => at)) - sent);
     }
-    const [p50, p99] = [0.5, 0.99].map((share) => quantile(delays, share).toFixed(2));
-    report(`From sending an apply to the last of ${count} watchers`, `${p50} ms, p99 ${p99} ms`);
+    report(`From sending an apply to the last of ${count} watchers`, spread(delays));
+    report("  and to its own answer", spread(answers));
   });
 }
 
@@ -138,7 +140,8 @@ for (let round = 0; round < rounds; round++) {
   }
 }
 for (const { name, runs } of loads) {
-  const median = (field) => Math.round(quantile(runs.map((run) => run[field]), 0.5));
+  const all = (field) => runs.map((run) => run[field]);
+  const median = (field) => Math.round(quantile(all(field), 0.5));
   report(
     `Applies with ${name}`,
     `${median("rate")}/s, ${median("memory")} MiB, caught up ${median("lag")} ms later`,
@@ -156,6 +159,17 @@ await withWatchers(0, async (server) => {
   await late.reach(last);
   const rate = Math.round((1000 * (last - seq)) / (performance.now() - start));
   report(`Catching up on ${last - seq} batches after a restart`, `${rate}/s`);
-  late.socket.destroy();
-  await once(late.socket, "close");
+
+  // Connections are dealt to the threads in turn, so some of these share the writer's.
+  const others = [];
+  while (others.length < 8) others.push(await watcher(server, `?after=${cursor}`));
+  const apply = writer(server);
+  const answers = [];
+  while (answers.length < 1000) {
+    const sent = performance.now();
+    await apply();
+    answers.push(performance.now() - sent);
+  }
+  report("An apply while 8 watchers catch up", spread(answers));
+  for (const { socket } of [late, ...others]) socket.destroy();
 });
