@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "api/capabilities/wire.h"
+#include "ledger/rules/catalog.h"
+#include "ledger/rules/masks.h"
 #include "ledger/rules/time.h"
 
 namespace settled::api {
@@ -17,18 +19,15 @@ constexpr Seq most_run_events = 256;
 constexpr std::size_t full_run_bytes = 256 << 10;
 constexpr std::size_t kept_run_bytes = 32 << 20;
 
-// Every config that a watcher is shown passes through here.
-void write_watched_config(json::Writer& out, const rules::Resource& resource) {
-  resource.exists() ? out.raw(resource.config) : out.null();
-}
-
-AppliedChange render_applied_change(const ledger::Event& event, const ledger::Change& change) {
+AppliedChange render_applied_change(const View& now, const ledger::Event& event,
+                                    const ledger::Change& change) {
   const rules::Resource resource{.revision = event.seq,
                                  .config = change.config == 0 ? "" : event.content(change.config)};
   json::Writer out;
   out.begin_object().key("key").string(change.key).key("action").string(name_of(change.action));
   write_hash(out, "hash", resource);
-  write_watched_config(out.key("config"), resource);
+  out.key("config");
+  resource.exists() ? out.raw(rules::as_shown(now, change.key, resource).config) : out.null();
   return {std::string(change.key), out.end_object().take()};
 }
 
@@ -43,15 +42,21 @@ void extend_run(BatchRun& run, const View& view, const ledger::Event& event) {
   run.bytes += sizeof batch + batch.cursor.capacity() + batch.json_opening.capacity();
   for (const ledger::Change& change : event.changes) {
     if (!change.alters()) continue;
-    const AppliedChange& added = batch.changes.emplace_back(render_applied_change(event, change));
+    const AppliedChange& added =
+        batch.changes.emplace_back(render_applied_change(view, event, change));
     run.bytes += sizeof added + added.key.capacity() + added.json.capacity();
   }
+}
+
+// A new definition may make a secret of what earlier configs have in clear.
+Seq newest_definition(const View& view) {
+  return view.latest(projections::Table::kind, rules::definition_kind, view.seq());
 }
 
 // From `first` through `last`, or as far as fills a run.
 Result<BatchRun> read_run(const View& view, Seq first, Seq last) {
   constexpr std::size_t bookkeeping_bytes = 200;
-  BatchRun run{.first = first, .bytes = bookkeeping_bytes};
+  BatchRun run{.first = first, .masked_as_of = newest_definition(view), .bytes = bookkeeping_bytes};
   const Result<> scanned =
       view.log().scan(view.tenant(), first, last, [&](const ledger::Record& record) -> Result<> {
         extend_run(run, view, record.event());
@@ -71,9 +76,15 @@ std::string format_cursor(std::uint64_t epoch, Seq seq) {
 
 std::shared_ptr<const BatchRun> AppliedBatches::run_with(const View& view, Seq seq) {
   Seq last = std::min(view.seq(), seq + most_run_events - 1);
+  const Seq definitions = newest_definition(view);
   {
     const std::scoped_lock lock(mutex_);
-    const auto next = runs_.lower_bound({view.tenant(), seq});
+    auto next = runs_.lower_bound({view.tenant(), seq});
+    if (next != runs_.end() && next->first.first == view.tenant() &&
+        next->second->masked_as_of < definitions) {
+      forget_all();
+      next = runs_.end();
+    }
     if (next != runs_.end() && next->first.first == view.tenant()) {
       if (next->second->first <= seq) return next->second;
       last = std::min(last, next->second->first - 1);
@@ -99,6 +110,10 @@ void AppliedBatches::keep(TenantId tenant, const std::shared_ptr<const BatchRun>
 
 void AppliedBatches::clear() {
   const std::scoped_lock lock(mutex_);
+  forget_all();
+}
+
+void AppliedBatches::forget_all() {
   runs_.clear();
   oldest_first_.clear();
   bytes_ = 0;

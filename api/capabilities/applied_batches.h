@@ -31,6 +31,7 @@ struct AppliedBatch {
 struct BatchRun {
   Seq first = 0;
   Seq last = 0;
+  Seq masked_as_of = 0;  // The newest event that named a kind's definition.
   std::vector<AppliedBatch> batches;
   std::size_t bytes = 0;  // Of memory, roughly.
 };
@@ -50,6 +51,7 @@ class AppliedBatches {
  private:
   using RunEnd = std::pair<TenantId, Seq>;
 
+  void forget_all();  // Requires the lock.
   void keep(TenantId tenant, const std::shared_ptr<const BatchRun>& run);
 
   std::mutex mutex_;  // Never held while the log is read.

@@ -8,6 +8,7 @@
 #include "api/cli/exit_status.h"
 #include "api/cli/operator_commands.h"
 #include "api/cli/terminal.h"
+#include "api/cli/watch_command.h"
 
 namespace settled::api {
 namespace {
@@ -119,6 +120,11 @@ void add_reading_commands(CommandLine& line) {
       ->capture_default_str();
   history.json_flag();
   history.parser->footer(point_footer);
+
+  const auto watch = line.add(client_group, "watch", "Show changes as they are applied", run_watch);
+  watch.option("KIND", &WatchOptions::kinds, "", "Only changes of these kinds");
+  watch.option("--after", &WatchOptions::after, "CURSOR", "Where to resume (default: now)");
+  watch.flag("--json", &WatchOptions::json, "Print one line of JSON for each batch");
 }
 
 void add_changing_commands(CommandLine& line) {
