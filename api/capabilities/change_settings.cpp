@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <set>
 
 #include "api/capabilities/acts.h"
 #include "api/capabilities/change_arguments.h"
 #include "api/capabilities/handlers.h"
 #include "api/capabilities/wire.h"
+#include "ledger/rules/catalog.h"
+#include "ledger/rules/masks.h"
 #include "projections/secrets.h"
 
 namespace settled::api {
@@ -19,14 +22,29 @@ void write_implied(json::Writer& out, const PlannedChange& change) {
   out.end_array();
 }
 
+// A batch that redefines a kind may make a secret of what is still stored in clear.
+void write_masked_diff(json::Writer& out, const PlannedChange& change, bool kind_is_redefined) {
+  if (!kind_is_redefined || !change.alters() || !change.current.value().exists()) {
+    write_diff(out, change.masked_diff());
+    return;
+  }
+  json::Value before = json::parse_trusted(change.current.value().config);
+  rules::mask_clear_secrets(*change.kind, before);
+  write_diff(out, rules::diff_configs(
+                      &before, change.masked_after ? &*change.masked_after : change.after()));
+}
+
 // Writes into an open object.
-void write_planned(json::Writer& out, const PlannedChange& change) {
+void write_planned(json::Writer& out, const PlannedChange& change, bool kind_is_redefined) {
   write_identity(out, change.key);
   out.key("op").string(name_of(change.request.op));
-  if (change.request.op == rules::Op::act && change.kind) out.key("act").string(change.request.act);
+  // Any other act is the caller's unchecked text.
+  if (change.kind && change.kind->acts.contains(change.request.act)) {
+    out.key("act").string(change.request.act);
+  }
   if (!change.refusal) out.key("action").string(name_of(change.action));
   if (change.current) write_hash(out, "currentHash", *change.current);
-  write_diff(out, change.masked_diff());
+  write_masked_diff(out, change, kind_is_redefined);
   write_effects(out, change.effects, change.risk);
   write_implied(out, change);
   if (change.refusal) {
@@ -42,10 +60,14 @@ Decision<std::string> plan_settings(const Call& call, const projections::View& v
   const rules::Plan plan =
       rules::plan(view, call.caller(), take_changes(call.arguments.at("changes"), view),
                   call.operator_rules, rules::Purpose::preview);
+  std::set<std::string_view> redefined;
+  for (const PlannedChange& change : plan.changes) {
+    if (change.request.kind == rules::definition_kind) redefined.insert(change.request.id);
+  }
   json::Writer out;
   out.begin_object().key("ok").boolean(plan.ok()).key("changes").begin_array();
   for (const PlannedChange& change : plan.changes) {
-    write_planned(out.begin_object(), change);
+    write_planned(out.begin_object(), change, redefined.contains(change.request.kind));
     if (json::flag(call.arguments, "seal") && !change.refusal && change.masked_after) {
       out.key("config").value(projections::config_with_parcels(view, change));
     }

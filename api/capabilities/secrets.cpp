@@ -17,10 +17,11 @@ using rules::Category;
 using rules::Decision;
 
 // The resource, which need not exist, if the key is well-formed and the caller may read it.
-Decision<rules::Resource> readable_resource(const Turn& turn, std::string_view key) {
+Decision<rules::Resource> readable_resource(const Turn& turn, std::string_view key,
+                                            std::string_view argument) {
   if (const auto label = rules::secret_in_text(key)) {
     return std::unexpected(
-        rules::secret_refused({{rules::SecretPlace{"/key", std::string(*label)}}}, ""));
+        rules::secret_refused({{rules::SecretPlace{"", std::string(*label)}}}, argument));
   }
   const auto kind = rules::find_kind(turn.view, rules::kind_of(key));
   if (!kind) return std::unexpected(rules::kind_unavailable());
@@ -69,10 +70,10 @@ class Revelation {
     out_.begin_object().key("resources").begin_array();
   }
 
-  void add(std::string_view key) {
+  void add(std::string_view key, std::string_view argument) {
     constexpr std::size_t most_bytes = 16 << 20;
     ledger::Change change{.action = Action::reveal, .risk = Risk::high};
-    auto resource = readable_resource(turn_, key);
+    auto resource = readable_resource(turn_, key, argument);
     if (resource || resource.error().category == Category::permission) change.key = key;
     if (resource && !rules::has_prefix(turn_.call.principal.reveals, key)) {
       resource = std::unexpected(rules::Refusal{
@@ -126,7 +127,7 @@ Decision<Decide> set_secret(Call& call, const projections::View& /*view*/) {
   return [submission = std::move(*made)](Turn& turn) -> Decision<Answer> {
     if (auto first = submission.first_answer(turn.view)) return std::move(*first);
     const std::string_view key = turn.call.text("key");
-    const auto stored = readable_resource(turn, key);
+    const auto stored = readable_resource(turn, key, "/key");
     SETTLED_TRY(stored);
     if (!stored->exists()) return std::unexpected(rules::nothing_stored());
     rules::ChangeRequest request{.kind = std::string(rules::kind_of(key)),
@@ -144,8 +145,10 @@ Decision<Decide> reveal_settings(Call& /*call*/, const projections::View& /*view
   return [](Turn& turn) {
     Revelation revelation(turn);
     std::set<std::string_view> seen;
-    for (const json::Value& key : json::items(turn.call.arguments, "keys")) {
-      if (seen.insert(key.as_string()).second) revelation.add(key.as_string());
+    const json::Array& keys = json::items(turn.call.arguments, "keys");
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const std::string_view key = keys[i].as_string();
+      if (seen.insert(key).second) revelation.add(key, "/keys/" + std::to_string(i));
     }
     return revelation.conclude(turn);
   };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "ledger/check.h"
@@ -88,7 +89,14 @@ const Value* child(const Value* parent, std::string_view token) {
 
 Value* find(Value& root, std::string_view pointer) {
   const Value* value = &root;
-  for (const std::string& token : tokens_of(pointer)) value = child(value, token);
+  if (pointer.contains('~')) {
+    for (const std::string& token : tokens_of(pointer)) value = child(value, token);
+  } else {
+    for (std::size_t slash = 0, next = 0; slash < pointer.size(); slash = next) {
+      next = std::min(pointer.find('/', slash + 1), pointer.size());
+      value = child(value, pointer.substr(slash + 1, next - slash - 1));
+    }
+  }
   return const_cast<Value*>(value);  // NOLINT(*const-cast): it lies within `root`.
 }
 

@@ -37,18 +37,27 @@ bool openssl_accepted(int status) {
   return status > 0;
 }
 
+// Naming a cipher at each use would have OpenSSL look it up each time. Kept until the process ends.
+const EVP_CIPHER* fetch_cipher(const char* name) {
+  const EVP_CIPHER* cipher = EVP_CIPHER_fetch(nullptr, name, nullptr);
+  SETTLED_CHECK(cipher != nullptr);
+  return cipher;
+}
+
 // One run of AES-256 in a mode that authenticates. Bad input shows in update() or finish().
 class AesRun {
  public:
   enum class Direction : std::uint8_t { decrypt, encrypt };
 
   static AesRun key_wrap(Direction direction, const PrivateKey& key) {
-    return {EVP_aes_256_wrap(), direction, key, nullptr};
+    static const EVP_CIPHER* const mode = fetch_cipher("AES-256-WRAP");
+    return {mode, direction, key, nullptr};
   }
 
   static AesRun gcm(Direction direction, const PrivateKey& key, std::string_view nonce,
                     std::string_view context) {
-    AesRun run(EVP_aes_256_gcm(), direction, key, readable_bytes(nonce));
+    static const EVP_CIPHER* const mode = fetch_cipher("AES-256-GCM");
+    AesRun run(mode, direction, key, readable_bytes(nonce));
     SETTLED_CHECK(run.update(context, {}));  // Input without output is only authenticated.
     return run;
   }
@@ -161,7 +170,7 @@ Hash Keyring::bind(std::string_view message) const {
 
 Sealed Keyring::seal(std::string_view secret, std::string_view context) const {
   PrivateKey own_key;
-  own_key.generate();
+  fill_random(own_key.buffer());
 
   const std::string nonce = random_bytes(gcm_nonce_size);
   std::string encrypted(secret.size(), '\0');

@@ -10,12 +10,33 @@
 namespace settled::rules {
 namespace {
 
+constexpr std::size_t most_pointer_bytes = 8 << 20;
+
 bool holds_mask(const json::Value& value) {
   if (value.is_array()) return std::ranges::any_of(value.get_array(), holds_mask);
   return value.is_object() &&
          (is_mask(value) || std::ranges::any_of(value.get_object(), [](const auto& member) {
             return holds_mask(member.value());
           }));
+}
+
+// In bytes, but for escapes and indexes.
+std::size_t longest_pointer(const json::Value& value) {
+  std::size_t longest = 0;
+  if (value.is_array()) {
+    for (const json::Value& each : value.get_array())
+      longest = std::max(longest, 2 + longest_pointer(each));
+  } else if (value.is_object()) {
+    for (const auto& each : value.get_object()) {
+      longest = std::max(longest, 1 + each.key().size() + longest_pointer(each.value()));
+    }
+  }
+  return longest;
+}
+
+// Every secret is listed by its pointer, so long names nested deeply must not come with many.
+std::size_t most_secrets_in(const json::Value& config) {
+  return std::min(max_config_secrets, most_pointer_bytes / (1 + longest_pointer(config)));
 }
 
 // The pointer with one and the same token for every index.
@@ -75,6 +96,7 @@ bool ChangeSecrets::restore(json::Value& mask, const json::Place& place) {
     if (!text) return false;
     Secret secret = Secret::from_text(*text);
     origins_[place.pointer] = {.parcel_addresses = secret.addresses, .declared = secret.declared};
+    restored_bytes_ += place.pointer.size();
     mask = std::move(secret.value);
     return true;
   }
@@ -84,9 +106,11 @@ bool ChangeSecrets::restore(json::Value& mask, const json::Place& place) {
       ref.empty() ? found_or_null(by_pointer_, place.pointer) : found_or_null(by_ref_, ref);
   if (stored == nullptr) return false;
   origins_[place.pointer] = {.kept = stored,
-                             .moved = without_indexes(change_.request.config, place.pointer) !=
-                                      without_indexes(*change_.before(), stored->pointer)};
-  restored_bytes_ += stored->bytes;
+                             .moved = place.pointer != stored->pointer &&
+                                      without_indexes(change_.request.config, place.pointer) !=
+                                          without_indexes(*change_.before(), stored->pointer)};
+  restored_bytes_ += stored->bytes + place.pointer.size();
+  if (stored->secret.declared) still_held_.insert(stored);
   mask = stored->secret.value;
   return true;
 }
@@ -95,16 +119,51 @@ bool ChangeSecrets::restore(json::Value& mask, const json::Place& place) {
 // file with the same value, or the next one, is applied.
 void ChangeSecrets::note_if_declared(const json::Value& value, const json::Place& place) {
   const StoredSecret* here = found_or_null(by_pointer_, place.pointer);
-  const bool takes_its_place =
-      here != nullptr && here->secret.declared && (!place.in_array || may_send());
-  const bool is_it_moved = place.in_array && value.is_string() &&
-                           by_declared_text_.contains(value.get_string().subview());
-  if (takes_its_place || is_it_moved) origins_[place.pointer].declared = true;
+  const StoredSecret* same = place.in_array && value.is_string()
+                                 ? found_or_null(by_declared_text_, value.get_string())
+                                 : nullptr;
+  if (same != nullptr) {
+    still_held_.insert(same);
+    origins_[place.pointer].declared = true;
+    restored_bytes_ += place.pointer.size();
+  } else if (here != nullptr && here->secret.declared) {
+    if (!place.in_array) origins_[place.pointer].declared = true;
+    if (place.in_array && may_send()) displaced_.push_back(here);
+  }
+}
+
+// A value at a declared secret's index replaces it, unless elements have only shifted: the secret
+// is now at another index, or the value was in the array before.
+void ChangeSecrets::declare_successors_in_arrays() {
+  std::erase_if(displaced_, [&](const StoredSecret* each) { return still_held_.contains(each); });
+  if (displaced_.empty()) return;
+  TextMap<bool> public_elements;
+  json::Value masked = json::parse_trusted(change_.current.value().config);
+  json::walk(masked, [&](const json::Value& value, const json::Place& place) {
+    if (place.in_array && !value.is_structured()) public_elements[json::canonical(value)];
+    return is_mask(value) ? json::Walk::pass : json::Walk::descend;
+  });
+  for (const StoredSecret* secret : displaced_) {
+    const json::Value& value = *json::find(change_.request.config, secret->pointer);
+    if (!public_elements.contains(json::canonical(value)))
+      origins_[secret->pointer].declared = true;
+  }
+}
+
+// Some kinds copy a field that a set leaves out from the stored config, which they see in clear.
+void ChangeSecrets::keep_completed_secrets() {
+  if (change_.shape->check == nullptr || change_.shape->check->complete == nullptr) return;
+  for (const StoredSecret& stored : stored_) {
+    const json::Value* value = json::find(change_.request.config, stored.pointer);
+    if (value != nullptr && stored.secret.declared && json::equal(*value, stored.secret.value)) {
+      origins_.try_emplace(stored.pointer, Origin{.kept = &stored});
+    }
+  }
 }
 
 Decision<> ChangeSecrets::restore_masks() {
   // Above any config that fits its limit, and a bound on one secret that is kept many times over.
-  constexpr std::size_t most_restored_bytes = 4 * max_config_bytes;
+  constexpr std::size_t most_restored_bytes = (4 * max_config_bytes) + most_pointer_bytes;
   json::Value& config = change_.request.config;
   if (!stored_.empty() || holds_mask(config)) {
     json::walk(config, [&](json::Value& value, const json::Place& place) {
@@ -122,6 +181,7 @@ Decision<> ChangeSecrets::restore_masks() {
       return json::Walk::pass;
     });
   }
+  declare_successors_in_arrays();
   if (!change_.request.declared_secret.empty()) {
     origins_[change_.request.declared_secret].declared = true;
   }
@@ -130,21 +190,31 @@ Decision<> ChangeSecrets::restore_masks() {
                           max_config_bytes);
 }
 
-std::vector<SecretPlace> ChangeSecrets::refused_places(std::span<const json::Mark> marks) const {
-  // A secret may move only to a place that is meant for one: others' values get shown and logged.
-  TextMap<bool> meant_for_secrets;
-  if (std::ranges::any_of(origins_, [](const auto& origin) { return origin.second.moved; })) {
-    for (const SecretPlace& place : find_secrets(change_.request.config, marks,
-                                                 change_.kind->secret_names, max_config_secrets)) {
-      if (place.basis == SecretBasis::place) meant_for_secrets[place.pointer];
-    }
-  }
+bool ChangeSecrets::is_first_declared(const Origin& origin, std::string_view pointer) const {
+  const StoredSecret* stored = origin.declared ? found_or_null(by_pointer_, pointer) : nullptr;
+  return stored != nullptr && !stored->secret.declared;
+}
 
+void ChangeSecrets::find_places_meant_for_secrets(std::span<const json::Mark> marks) {
+  if (std::ranges::none_of(origins_, [&](const auto& each) {
+        return each.second.moved || is_first_declared(each.second, each.first);
+      })) {
+    return;
+  }
+  const json::Value& config = change_.request.config;
+  for (const SecretPlace& place :
+       find_secrets(config, marks, change_.kind->secret_names, most_secrets_in(config))) {
+    if (place.basis == SecretBasis::place) meant_for_secrets_[place.pointer];
+  }
+}
+
+std::vector<SecretPlace> ChangeSecrets::refused_places() const {
   std::vector<SecretPlace> refused;
   for (const SecretPlace& place : places_) {
     const auto origin = origins_.find(place.pointer);
     if (origin != origins_.end() && origin->second.kept != nullptr) {
-      if (origin->second.moved && !meant_for_secrets.contains(place.pointer)) {
+      // It may move only to a place that is meant for secrets: others' values get shown and logged.
+      if (origin->second.moved && !meant_for_secrets_.contains(place.pointer)) {
         refused.push_back(lost_mask(place.pointer));
       }
     } else if (place.basis == SecretBasis::mask) {
@@ -163,8 +233,9 @@ std::vector<SecretPlace> ChangeSecrets::refused_places(std::span<const json::Mar
   };
   for (const SecretPlace& mask : bad_masks_) {
     const std::string_view around = pointers_.around(mask.pointer);
-    refuse_unless_listed(
-        around.empty() || mask.basis != SecretBasis::mask ? mask : lost_mask(std::string(around)));
+    const bool is_inside = !around.empty() && (mask.basis == SecretBasis::mask ||
+                                               mask.pointer != std::string(around) + "/preview");
+    refuse_unless_listed(is_inside ? lost_mask(std::string(around)) : mask);
   }
   for (const auto& [pointer, origin] : origins_) {
     const std::string_view around = pointers_.around(pointer);
@@ -176,23 +247,39 @@ std::vector<SecretPlace> ChangeSecrets::refused_places(std::span<const json::Mar
 }
 
 Decision<> ChangeSecrets::find(std::span<const json::Mark> marks) {
+  keep_completed_secrets();
   std::vector<json::Mark> with_origins;
   if (!origins_.empty()) with_origins.assign(marks.begin(), marks.end());
   for (const auto& [pointer, origin] : origins_) {
     with_origins.push_back({json::Mark::Type::secret, pointer});
   }
+  const std::size_t most = most_secrets_in(change_.request.config);
   places_ = find_secrets(change_.request.config, origins_.empty() ? marks : with_origins,
-                         change_.kind->secret_names, max_config_secrets + 1);
+                         change_.kind->secret_names, most + 1);
   if (places_.empty() && bad_masks_.empty()) return {};
   for (const SecretPlace& place : places_) pointers_.add(place.pointer);
 
-  if (places_.size() > max_config_secrets && may_send()) {
-    return config_too_large("A config holds at most 20,000 secrets.", "maxSecrets",
-                            max_config_secrets);
+  // The search has stopped early, so the rest of the config may hold anything.
+  const auto is_kept = [&](const SecretPlace& place) { return origins_.contains(place.pointer); };
+  if (places_.size() > most && (may_send() || std::ranges::all_of(places_, is_kept))) {
+    return config_too_large(
+        "A config holds at most 20,000 secrets, and fewer if it has paths of over 400 bytes.",
+        "maxSecrets", most);
   }
-  const std::vector<SecretPlace> refused = refused_places(marks);
+  find_places_meant_for_secrets(marks);
+  const std::vector<SecretPlace> refused = refused_places();
   if (!refused.empty()) return std::unexpected(secret_refused(refused, "/config"));
   return {};
+}
+
+// Whether sealing the value at `pointer` would store nothing new.
+bool ChangeSecrets::is_as_stored(const Origin& origin, const StoredSecret& stored,
+                                 std::string_view pointer) const {
+  // A secret that only its shape gave away must now be remembered as declared.
+  if (is_first_declared(origin, pointer) && !meant_for_secrets_.contains(pointer)) return false;
+  // Even a kept one differs, if defaults have been filled into it.
+  return (origin.kept != nullptr && opening_ == Opening::stand_ins) ||
+         json::equal(stored.secret.value, *json::find(change_.request.config, pointer));
 }
 
 Decision<bool> ChangeSecrets::mask() {
@@ -220,14 +307,17 @@ Decision<bool> ChangeSecrets::mask() {
     const bool stays = stored != nullptr &&
                        (stored->secret.addresses == beside ||
                         addresses.stood_before(place.pointer, old_addresses, stored->pointer));
-    if (origin.kept != nullptr || (stays && json::equal(stored->secret.value, value))) {
-      redirects = redirects || !stays;
+    redirects = redirects || (origin.kept != nullptr && !stays);
+    if ((origin.kept != nullptr || stays) && is_as_stored(origin, *stored, place.pointer)) {
       value = stored->mask;
       continue;
     }
     json::Value mask = mask_of(value);
-    change_.new_secrets.push_back(
-        {place.pointer, Secret{std::move(value), std::move(beside), origin.declared}.text()});
+    Secret secret = origin.kept != nullptr
+                        ? stored->secret
+                        : Secret{.addresses = std::move(beside), .declared = origin.declared};
+    secret.value = std::move(value);
+    change_.new_secrets.push_back({place.pointer, secret.text()});
     value = std::move(mask);
   }
   change_.config = json::canonical(masked);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "ledger/json/pointer.h"
@@ -41,8 +42,14 @@ class ChangeSecrets {
 
   bool restore(json::Value& mask, const json::Place& place);
   void note_if_declared(const json::Value& value, const json::Place& place);
+  void declare_successors_in_arrays();
+  void keep_completed_secrets();
   bool may_send() const;
-  std::vector<SecretPlace> refused_places(std::span<const json::Mark> marks) const;
+  bool is_first_declared(const Origin& origin, std::string_view pointer) const;
+  void find_places_meant_for_secrets(std::span<const json::Mark> marks);
+  std::vector<SecretPlace> refused_places() const;
+  bool is_as_stored(const Origin& origin, const StoredSecret& stored,
+                    std::string_view pointer) const;
 
   const Batch& batch_;
   PlannedChange& change_;
@@ -51,7 +58,10 @@ class ChangeSecrets {
   TextMap<const StoredSecret*> by_ref_;
   TextMap<const StoredSecret*> by_pointer_;
   TextMap<const StoredSecret*> by_declared_text_;
-  TextMap<Origin> origins_;  // By pointer.
+  TextMap<Origin> origins_;                     // By pointer.
+  std::vector<const StoredSecret*> displaced_;  // Declared ones whose index has a clear value now.
+  std::unordered_set<const StoredSecret*> still_held_;  // Declared ones, at whatever index.
+  TextMap<bool> meant_for_secrets_;  // By name or schema. Found only where it matters.
   std::vector<SecretPlace> bad_masks_;
   std::size_t restored_bytes_ = 0;
   std::vector<SecretPlace> places_;

@@ -1,6 +1,7 @@
 #include "ledger/rules/masks.h"
 
 #include <algorithm>
+#include <set>
 
 #include "ledger/json/parse.h"
 #include "ledger/json/pointer.h"
@@ -79,10 +80,13 @@ std::string_view SecretPointers::around(std::string_view pointer) const {
 }
 
 void SecretPointers::veil(std::vector<json::Issue>& issues, Opening opening) const {
+  if (issues.empty()) return;
+  std::set<std::string_view> sorted;
+  for (const auto& place : places_) sorted.insert(place.first);
   const auto is_above_a_secret = [&](const json::Issue& issue) {
     const std::string below = issue.path + '/';
-    return std::ranges::any_of(places_,
-                               [&](const auto& place) { return place.first.starts_with(below); });
+    const auto next = sorted.lower_bound(below);
+    return next != sorted.end() && next->starts_with(below);
   };
   if (opening == Opening::stand_ins) {
     std::erase_if(issues, [&](const json::Issue& issue) {
@@ -111,23 +115,28 @@ void SecretPointers::veil(std::vector<json::Mark>& marks, Opening opening) const
   }
 }
 
+bool mask_clear_secrets(const Kind& kind, json::Value& config) {
+  if (!kind.common_shape) return false;
+  const auto marks = kind.common_shape->schema.validate(config, 1).marks;
+  bool altered = false;
+  for (const SecretPlace& place : find_secrets(config, marks, kind.secret_names, SIZE_MAX)) {
+    if (place.basis == SecretBasis::mask) continue;
+    json::Value& value = *json::find(config, place.pointer);
+    value = mask_of(value);
+    altered = true;
+  }
+  return altered;
+}
+
 Resource as_shown(const State& now, std::string_view key, Resource revision) {
   if (!revision.exists() ||
       now.find(key_of(definition_kind, kind_of(key))).revision <= revision.revision) {
     return revision;
   }
   const auto kind = find_kind(now, kind_of(key));
-  if (!kind || !kind->common_shape) return revision;
+  if (!kind) return revision;
   json::Value config = json::parse_trusted(revision.config);
-  const auto marks = kind->common_shape->schema.validate(config, 1).marks;
-  bool altered = false;
-  for (const SecretPlace& place : find_secrets(config, marks, kind->secret_names, SIZE_MAX)) {
-    if (place.basis == SecretBasis::mask) continue;
-    json::Value& value = *json::find(config, place.pointer);
-    value = mask_of(value);
-    altered = true;
-  }
-  if (!altered) return revision;
+  if (!mask_clear_secrets(*kind, config)) return revision;
   const auto text = std::make_shared<const std::string>(json::canonical(config));
   return {revision.revision, *text, text};
 }

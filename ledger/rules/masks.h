@@ -69,6 +69,12 @@ class SecretPointers {
   TextMap<bool> places_;
 };
 
+struct Kind;
+
+// Masks what `kind` takes for secrets in a config that was stored under an earlier definition.
+// Returns whether there were any.
+bool mask_clear_secrets(const Kind& kind, json::Value& config);
+
 // A past revision, with masks also where its kind has since come to have secrets. Its hash is no
 // longer that of the revision.
 Resource as_shown(const State& now, std::string_view key, Resource revision);

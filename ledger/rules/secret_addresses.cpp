@@ -14,7 +14,7 @@ bool is_address(std::string_view name, std::string_view text) {
   static const RE2 url(R"(^\s*[[:alpha:]][\w+.:-]*://)");
   static const RE2 address_name(
       "(?i)(host|host[_-]?name|server|endpoint|url|uri|domain|addr|address|broker|proxy|dsn|"
-      "origin|ip|gateway|node)(e?s)?$");
+      "origin|gateway|node)(e?s)?$|(?-i:(^|[^[:alpha:]])ip|I[Pp])s?$");
   static const RE2 host(R"(([\w-]+\.)+[a-z]{2,}\.?(:\d+)?(/\S*)?|(\d+\.){3}\d+(:\d+)?(/\S*)?|)"
                         R"([[:alpha:]][\w.-]*:\d{2,5}|\[[[:xdigit:]:.]+\](:\d+)?)");
   // Endings that no top-level domain has.
@@ -25,6 +25,18 @@ bool is_address(std::string_view name, std::string_view text) {
   if (text.find_first_of(".:") == std::string_view::npos) return false;
   return RE2::PartialMatch(text, url) ||
          (RE2::FullMatch(text, host) && !RE2::FullMatch(text, file));
+}
+
+// Changing the password in a URL sends nothing elsewhere.
+ledger::Hash identity_of(std::string_view place, std::string_view address) {
+  static const RE2 password(R"(^[[:alpha:]][\w+.:-]*://[^\s/\\?#@:]*:([^\s/\\?#@]+)@)");
+  const std::string_view separator("", 1);
+  re2::StringPiece found;
+  if (!address.contains('@') || !RE2::PartialMatch(address, password, &found)) {
+    return ledger::sha256({place, separator, address});
+  }
+  return ledger::sha256(
+      {place, separator, {address.begin(), found.begin()}, {found.end(), address.end()}});
 }
 
 }  // namespace
@@ -38,7 +50,7 @@ SecretAddresses::SecretAddresses(const json::Value& config) : config_(config) {
 void SecretAddresses::collect(const json::Value& value, std::string_view name, std::string& place,
                               Holder& holder) {
   if (value.is_string() && is_address(name, value.get_string())) {
-    addresses_.push_back(ledger::sha256({place, std::string_view("", 1), value.get_string()}));
+    addresses_.push_back(identity_of(place, value.get_string()));
     holder.direct.push_back(addresses_.back());
   } else if (value.is_array()) {
     for (const json::Value& element : value.get_array()) collect(element, name, place, holder);
