@@ -8,6 +8,7 @@
 #include "api/capabilities/point.h"
 #include "api/capabilities/service.h"
 #include "api/capabilities/wire.h"
+#include "ledger/rules/access.h"
 #include "ledger/rules/catalog.h"
 
 namespace settled::api {
