@@ -5,6 +5,7 @@
 #include "api/capabilities/change_arguments.h"
 #include "api/capabilities/handlers.h"
 #include "api/capabilities/wire.h"
+#include "ledger/json/pointer.h"
 #include "ledger/rules/catalog.h"
 #include "ledger/rules/masks.h"
 #include "projections/secrets.h"
@@ -30,6 +31,11 @@ void write_masked_diff(json::Writer& out, const PlannedChange& change, bool kind
   }
   json::Value before = json::parse_trusted(change.current.value().config);
   rules::mask_clear_secrets(*change.kind, before);
+  // Without a ref, such a mask could equal that of the new secret, and drop out of the diff.
+  json::walk(before, [](json::Value& value, const json::Place& /*place*/) {
+    if (rules::is_mask(value)) value.as_object().emplace("ref", "unsealed");
+    return json::Walk::descend;
+  });
   write_diff(out, rules::diff_configs(
                       &before, change.masked_after ? &*change.masked_after : change.after()));
 }

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <array>
+#include <charconv>
 #include <cstdint>
 #include <deque>
 
@@ -94,7 +95,7 @@ const RE2& secret_shape_pattern(std::size_t row) {
   return patterns[row];
 }
 
-std::optional<std::size_t> first_secret_shape(std::string_view text) {
+std::optional<std::size_t> first_literal_shape(std::string_view text) {
   if (text.size() < shortest_secret_text) return std::nullopt;
   static constexpr ShapeClues clues;
   const std::uint64_t found = clues.find(text);
@@ -103,6 +104,27 @@ std::optional<std::size_t> first_secret_shape(std::string_view text) {
     if (clues.suggest(found, row) && RE2::PartialMatch(text, secret_shape_pattern(row))) return row;
   }
   return std::nullopt;
+}
+
+// Decodes only the escapes of ASCII, which is all that shapes are made of.
+std::string without_percent_escapes(std::string_view text) {
+  std::string decoded;
+  for (std::size_t offset = 0; offset < text.size(); ++offset) {
+    const std::string_view digits = text[offset] == '%' ? text.substr(offset + 1, 2) : "";
+    unsigned code = 0;
+    const bool is_escape =
+        digits.size() == 2 &&
+        std::from_chars(digits.begin(), digits.end(), code, 16).ptr == digits.end() && code < 0x80;
+    decoded += is_escape ? static_cast<char>(code) : text[offset];
+    if (is_escape) offset += digits.size();
+  }
+  return decoded;
+}
+
+// In a URL or an id, an escape such as %20 would hide the boundary that a shape begins at.
+std::optional<std::size_t> first_secret_shape(std::string_view text) {
+  const auto row = first_literal_shape(text);
+  return row || !text.contains('%') ? row : first_literal_shape(without_percent_escapes(text));
 }
 
 }  // namespace
