@@ -34,6 +34,7 @@ class OneService final : public rules::State {
  public:
   rules::Catalog catalog() const override { return rules::Catalog::none; }
   rules::Resource find(std::string_view key) const override {
+    if (key == "kind/doc") return {.revision = 1, .config = R"({"schema":{}})"};
     return {.revision = 1, .config = key == "kind/service" ? service_definition : config_};
   }
   void scan(std::string_view /*prefix*/, std::string_view /*from*/,
@@ -89,6 +90,21 @@ void plan_one_change(benchmark::State& state) {
   }
 }
 
+// A config of about range(0) bytes, in which every 100 have a member of this name.
+void plan_large_config(benchmark::State& state, std::string_view name) {
+  json::Object config;
+  for (std::int64_t i = 0; i < state.range() / 100; ++i) {
+    config[fmt::format("m{:05}", i)].emplace_object()[name] = fmt::format("{:075}", i);
+  }
+  const OneService stored;
+  const rules::Caller caller{.member = "m", .role = Role::owner};
+  for ([[maybe_unused]] auto _ : state) {
+    std::vector<rules::ChangeRequest> requests;
+    requests.push_back({.kind = "doc", .id = "large", .config = config});
+    SETTLED_CHECK(rules::plan(stored, caller, std::move(requests), {}).ok());
+  }
+}
+
 void make_record(benchmark::State& state) {
   const std::string key = service_key(1);
   const std::string config = sample_config();
@@ -124,6 +140,8 @@ BENCHMARK(parse_json)->Arg(120)->Arg(100 << 10)->Arg(1 << 20);
 BENCHMARK(write_canonical)->Arg(120)->Arg(100 << 10)->Arg(1 << 20);
 BENCHMARK(scan_for_secrets)->Arg(120)->Arg(100 << 10)->Arg(1 << 20);
 BENCHMARK(plan_one_change);
+BENCHMARK_CAPTURE(plan_large_config, no_secrets, "greeting")->Arg(100 << 10)->Arg(1 << 20);
+BENCHMARK_CAPTURE(plan_large_config, secrets, "password")->Arg(100 << 10)->Arg(1 << 20);
 BENCHMARK(make_record);
 BENCHMARK(load_record);
 BENCHMARK(fold_event);
