@@ -19,15 +19,15 @@ constexpr Seq most_run_events = 256;
 constexpr std::size_t full_run_bytes = 256 << 10;
 constexpr std::size_t kept_run_bytes = 32 << 20;
 
-AppliedChange render_applied_change(const View& now, const ledger::Event& event,
+AppliedChange render_applied_change(const View& view, const ledger::Event& event,
                                     const ledger::Change& change) {
   const rules::Resource resource{.revision = event.seq,
                                  .config = change.config == 0 ? "" : event.content(change.config)};
   json::Writer out;
   out.begin_object().key("key").string(change.key).key("action").string(name_of(change.action));
   write_hash(out, "hash", resource);
-  out.key("config");
-  resource.exists() ? out.raw(rules::as_shown(now, change.key, resource).config) : out.null();
+  out.key("config").raw(resource.exists() ? rules::as_shown(view, change.key, resource).config
+                                          : "null");
   return {std::string(change.key), out.end_object().take()};
 }
 
@@ -48,15 +48,10 @@ void extend_run(BatchRun& run, const View& view, const ledger::Event& event) {
   }
 }
 
-// A new definition may make a secret of what earlier configs have in clear.
-Seq newest_definition(const View& view) {
-  return view.latest(projections::Table::kind, rules::definition_kind, view.seq());
-}
-
 // From `first` through `last`, or as far as fills a run.
 Result<BatchRun> read_run(const View& view, Seq first, Seq last) {
   constexpr std::size_t bookkeeping_bytes = 200;
-  BatchRun run{.first = first, .masked_as_of = newest_definition(view), .bytes = bookkeeping_bytes};
+  BatchRun run{.first = first, .bytes = bookkeeping_bytes};
   const Result<> scanned =
       view.log().scan(view.tenant(), first, last, [&](const ledger::Record& record) -> Result<> {
         extend_run(run, view, record.event());
@@ -76,31 +71,27 @@ std::string format_cursor(std::uint64_t epoch, Seq seq) {
 
 std::shared_ptr<const BatchRun> AppliedBatches::run_with(const View& view, Seq seq) {
   Seq last = std::min(view.seq(), seq + most_run_events - 1);
-  const Seq definitions = newest_definition(view);
+  const Rendering rendering{
+      view.tenant(), view.latest(projections::Table::kind, rules::definition_kind, view.seq())};
   {
     const std::scoped_lock lock(mutex_);
-    auto next = runs_.lower_bound({view.tenant(), seq});
-    if (next != runs_.end() && next->first.first == view.tenant() &&
-        next->second->masked_as_of < definitions) {
-      forget_all();
-      next = runs_.end();
-    }
-    if (next != runs_.end() && next->first.first == view.tenant()) {
+    const auto next = runs_.lower_bound({rendering, seq});
+    if (next != runs_.end() && next->first.first == rendering) {
       if (next->second->first <= seq) return next->second;
       last = std::min(last, next->second->first - 1);
     }
   }
   auto run = std::make_shared<const BatchRun>(view.or_fault(read_run(view, seq, last)));
   if (view.fault()) return nullptr;
-  keep(view.tenant(), run);
+  keep(rendering, run);
   return run;
 }
 
-void AppliedBatches::keep(TenantId tenant, const std::shared_ptr<const BatchRun>& run) {
+void AppliedBatches::keep(Rendering rendering, const std::shared_ptr<const BatchRun>& run) {
   const std::scoped_lock lock(mutex_);
   // Another thread may have read the same events meanwhile.
-  if (!runs_.try_emplace({tenant, run->last}, run).second) return;
-  oldest_first_.emplace_back(tenant, run->last);
+  if (!runs_.try_emplace({rendering, run->last}, run).second) return;
+  oldest_first_.emplace_back(rendering, run->last);
   bytes_ += run->bytes;
   while (bytes_ > kept_run_bytes && oldest_first_.size() > 1) {
     bytes_ -= runs_.extract(oldest_first_.front()).mapped()->bytes;
@@ -110,10 +101,6 @@ void AppliedBatches::keep(TenantId tenant, const std::shared_ptr<const BatchRun>
 
 void AppliedBatches::clear() {
   const std::scoped_lock lock(mutex_);
-  forget_all();
-}
-
-void AppliedBatches::forget_all() {
   runs_.clear();
   oldest_first_.clear();
   bytes_ = 0;

@@ -31,7 +31,6 @@ struct AppliedBatch {
 struct BatchRun {
   Seq first = 0;
   Seq last = 0;
-  Seq masked_as_of = 0;  // The newest event that named a kind's definition.
   std::vector<AppliedBatch> batches;
   std::size_t bytes = 0;  // Of memory, roughly.
 };
@@ -49,10 +48,11 @@ class AppliedBatches {
   void clear();
 
  private:
-  using RunEnd = std::pair<TenantId, Seq>;
+  // A tenant, and its last event about a kind: today's kinds decide what is masked.
+  using Rendering = std::pair<TenantId, Seq>;
+  using RunEnd = std::pair<Rendering, Seq>;
 
-  void forget_all();  // Requires the lock.
-  void keep(TenantId tenant, const std::shared_ptr<const BatchRun>& run);
+  void keep(Rendering rendering, const std::shared_ptr<const BatchRun>& run);
 
   std::mutex mutex_;  // Never held while the log is read.
   std::map<RunEnd, std::shared_ptr<const BatchRun>> runs_;

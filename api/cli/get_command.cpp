@@ -6,6 +6,7 @@
 #include "api/cli/views.h"
 #include "ledger/error.h"
 #include "ledger/json/write.h"
+#include "ledger/rules/secrets.h"
 
 namespace settled::api {
 namespace {
@@ -116,7 +117,8 @@ void show_reading(const std::string& name, const Reading& reading, const std::st
   if (!reading.refused.empty()) return;
   const std::string when = at.empty() ? "" : " at " + at;
   if (names_one_resource(name)) {
-    print_problem(fmt::format("{} is not stored{}. `settled get {}` lists what is.", name, when,
+    print_problem(fmt::format("{} is not stored{}. `settled get {}` lists what is.",
+                              rules::secret_in_text(name) ? "This key" : name, when,
                               name.substr(0, name.find('/'))));
   } else {
     print_line(stderr, {{fmt::format("Nothing of the kind {} is stored{}.", name, when)}});

@@ -128,15 +128,33 @@ Decision<> check_definition_can_apply(const json::Value& definition, const Shape
   return {};
 }
 
+// An empty object at each place that has `properties`, where a config could get their defaults.
+json::Value nested_objects_of(const json::Value& schema) {
+  json::Object objects;
+  const json::Value* properties = json::member(schema, "properties");
+  if (properties == nullptr) return objects;
+  for (const auto& [name, inner] : properties->as_object()) {
+    if (json::member(inner, "properties") != nullptr && json::member(inner, "default") == nullptr) {
+      objects[name] = nested_objects_of(inner);
+    }
+  }
+  return objects;
+}
+
 // A definition is stored in clear, its defaults with it.
-Decision<> check_defaults_hold_no_secret(const Shape& shape) {
-  json::Value defaults = json::Object();
+Decision<> check_defaults_hold_no_secret(const json::Value& definition, const Shape& shape) {
+  json::Value hollow = nested_objects_of(definition.at("schema"));
+  json::Value defaults = hollow;
   if (const auto too_much = shape.schema.fill_defaults(defaults)) {
     return std::unexpected(
         invalid_config({{json::Issue{"/schema", too_much->code, too_much->message}}}));
   }
   auto places = find_secrets(defaults, shape.schema.validate(defaults, 1).marks, SecretNames::count,
                              max_config_issues);
+  // A default within a secret object, such as a flag of `auth`, is taken for a setting.
+  std::erase_if(places, [&](const SecretPlace& place) {
+    return json::find(hollow, place.pointer) != nullptr;
+  });
   if (places.empty()) return {};
   for (SecretPlace& place : places)
     place = {"/schema", fmt::format("the default of {}", place.pointer)};
@@ -168,7 +186,7 @@ Decision<> check_definition(const Batch& batch, PlannedChange& change) {
   auto kind = Kind::compile(change.request.config, json::Lengths::code_points);
   if (kind) {
     SETTLED_TRY(check_definition_can_apply(change.request.config, kind->common_shape.value()));
-    return check_defaults_hold_no_secret(kind->common_shape.value());
+    return check_defaults_hold_no_secret(change.request.config, kind->common_shape.value());
   }
   kind.error().resize(std::min(kind.error().size(), max_config_issues));
   return std::unexpected(invalid_config(kind.error()));

@@ -295,6 +295,7 @@ describe("planted secrets", () => {
     for (const words of [
       ["call", "#"],
       ["get", "#"],
+      ["get", "note/#"],
       ["get", "note", "--at", "#"],
       ["history", "note/#"],
       ...["--kind", "--actor", "--type", "--from"].map((option) => ["history", option, "#"]),
