@@ -28,6 +28,7 @@ endfunction()
 suite(json ledger_json)
 suite(log ledger_log ledger_json)
 suite(rules ledger_rules)
+suite(files api_files)
 suite(projections replay)
 suite(scenarios api_mcp)
 # Relinking is what makes CTest list the transcripts anew.

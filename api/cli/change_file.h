@@ -4,6 +4,8 @@
 #include <string>
 
 #include "api/cli/failure.h"
+#include "api/cli/remote.h"
+#include "api/files/settle.h"
 #include "ledger/json/value.h"
 
 namespace settled::api {
@@ -13,9 +15,11 @@ struct ChangeFile {
   json::Array changes;
   std::optional<json::Object> expected;  // A saved plan has it.
 
-  static CommandResult<ChangeFile> read(const std::string& path);
+  // Asks `remote` for schemas if the file leaves a type open.
+  static CommandResult<ChangeFile> read(const std::string& path, Remote& remote,
+                                        files::SwitchWords words);
 
-  // A new file is readable by its owner only, as changes may hold secrets.
+  // As JSON. A new file is readable by its owner only.
   CommandResult<> write(const std::string& path) const;
 };
 

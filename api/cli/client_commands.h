@@ -19,26 +19,38 @@ ExitStatus run_call(const CallOptions& options);
 struct GetOptions {
   std::vector<std::string> names;  // Kinds and keys. None: the catalog.
   std::string at;
+  std::string out;  // A folder.
+  std::string format = "json";
   bool json = false;
 };
 ExitStatus run_get(const GetOptions& options);
 
-struct PlanOptions {
-  std::string file;
+// What to do with a plan. `plan`, `apply` and `import` each offer some of these.
+struct ChangeOptions {
   std::string out;
-  bool json = false;
-};
-ExitStatus run_plan(const PlanOptions& options);
-
-struct ApplyOptions {
-  std::string file;
+  bool exit_code = false;
   bool yes = false;
   std::string reason;
   std::string ticket;
   std::string idempotency_key;
+  bool yaml_booleans = false;
   bool json = false;
 };
-ExitStatus run_apply(const ApplyOptions& options);
+
+struct ChangeFileOptions : ChangeOptions {
+  std::string file;
+};
+ExitStatus run_plan(const ChangeFileOptions& options);
+ExitStatus run_apply(const ChangeFileOptions& options);
+
+struct ImportOptions : ChangeOptions {
+  std::vector<std::string> paths;
+  std::string kind;
+  std::string id;
+  std::string format;
+  bool prune = false;
+};
+ExitStatus run_import(const ImportOptions& options);
 
 struct HistoryOptions {
   std::string key;

@@ -10,6 +10,7 @@ enum class ExitStatus : std::uint8_t {
   wrong_usage = 2,
   unreachable = 3,  // Also a data folder that cannot be opened.
   held = 4,         // For approval.
+  differs = 5,      // Under --exit-code.
 };
 
 }  // namespace settled::api

@@ -1,55 +1,15 @@
 #include <utility>
 
 #include "api/cli/client_commands.h"
-#include "api/cli/remote.h"
+#include "api/cli/get_files.h"
+#include "api/cli/reading.h"
 #include "api/cli/terminal.h"
 #include "api/cli/views.h"
 #include "ledger/error.h"
-#include "ledger/json/write.h"
 #include "ledger/rules/secrets.h"
 
 namespace settled::api {
 namespace {
-
-// All pages of one kind or key.
-struct Reading {
-  json::Array resources;
-  json::Array refused;
-};
-
-bool names_one_resource(std::string_view name) { return name.contains('/'); }
-
-json::Object arguments_at(const std::string& at) {
-  json::Object arguments;
-  if (!at.empty()) arguments["at"] = point_argument(at);
-  return arguments;
-}
-
-CommandResult<Reading> read_all_pages(Remote& remote, std::string_view name,
-                                      const std::string& at) {
-  const std::size_t slash = name.find('/');
-  json::Object arguments = arguments_at(at);
-  arguments["kinds"].emplace_array().emplace_back(name.substr(0, slash));
-  if (names_one_resource(name)) {
-    arguments["ids"].emplace_array().emplace_back(name.substr(slash + 1));
-  }
-  Reading reading;
-  while (true) {
-    const auto page = remote.call("get_settings", arguments);
-    SETTLED_TRY(page);
-    for (const json::Value& resource : json::items(*page, "resources")) {
-      // A singleton answers whatever id is asked for.
-      const bool answers_other_key = names_one_resource(name) && json::text(resource, "id").empty();
-      if (!answers_other_key) reading.resources.push_back(resource);
-    }
-    for (const json::Value& refused : json::items(*page, "refused")) {
-      reading.refused.push_back(refused);
-    }
-    const std::string_view cursor = json::text(*page, "nextCursor");
-    if (cursor.empty()) return reading;
-    arguments["cursor"] = cursor;
-  }
-}
 
 // Cuts between code points.
 std::string abridged(std::string text) {
@@ -66,7 +26,7 @@ void show_whole_resource(const json::Value& resource) {
                                    json::text(resource, "hash")),
                        Tone::faint}});
   if (const json::Value* config = json::member(resource, "config")) {
-    print_block(stdout, "", json::indented(*config));
+    print_block(stdout, "", shown_indented(*config));
   }
 }
 
@@ -79,7 +39,7 @@ void show_resources(std::string_view name, const json::Array& resources) {
   for (const json::Value& resource : resources) {
     rows.push_back({{field_text(resource, "key")},
                     {field_text(resource, "revision")},
-                    {abridged(field_text(resource, "config"))}});
+                    {abridged(shown_compact(resource.at("config")))}});
   }
   print_table({"KEY", "REVISION", "CONFIG"}, rows);
 }
@@ -128,6 +88,7 @@ void show_reading(const std::string& name, const Reading& reading, const std::st
 CommandResult<ExitStatus> get_named(const GetOptions& options) {
   auto remote = Remote::from_environment();
   SETTLED_TRY(remote);
+  if (!options.out.empty()) return get_files(*remote, options);
   if (options.names.empty()) return get_catalog(*remote, options);
 
   Reading all;

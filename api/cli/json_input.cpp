@@ -32,6 +32,8 @@ CommandResult<std::string> read_to_end(std::FILE* file, std::string_view name) {
   return text;
 }
 
+}  // namespace
+
 CommandResult<std::string> read_input(const std::string& path) {
   if (path == standard_input) return read_to_end(stdin, input_name(path));
   std::FILE* file = std::fopen(path.c_str(), "rbe");
@@ -40,8 +42,6 @@ CommandResult<std::string> read_input(const std::string& path) {
   (void)std::fclose(file);
   return text;
 }
-
-}  // namespace
 
 std::string input_name(const std::string& path) {
   return path == standard_input ? "standard input" : path;

@@ -22,7 +22,7 @@ constexpr const char* program_footer = R"(Environment:
   NO_COLOR      Turns colour off
 
 Exit status: 0 done, 1 refused or failed check, 2 wrong usage, 3 could not reach or open,
-4 held for approval.
+4 held for approval, 5 differences found under --exit-code.
 
 `settled COMMAND --help` describes a command.)";
 
@@ -30,9 +30,14 @@ constexpr const char* point_footer =
     "A POINT is a sequence number, an RFC 3339 time, or a date (its end in UTC; for --from, its "
     "start).";
 
-constexpr const char* change_file_footer = R"(FILE is JSON, for example:
+constexpr const char* change_file_footer = R"(FILE is JSON, YAML or TOML, for example:
   {"changes": [{"kind": "branding", "op": "set", "config": {"accentColor": "#0055ff"}}]}
 A saved plan also has "expected": the hash of each key when it was planned.)";
+
+constexpr const char* import_footer =
+    R"(An id is the file's path below the given folder (or its name), less the extension:
+  settled import config --kind service      config/prod/api.yaml becomes service/prod/api
+If the kind is new, a definition is inferred from the files and applied with them.)";
 
 // A subcommand, and the options that parsing fills in for it.
 template <class Options>
@@ -40,14 +45,14 @@ struct Subcommand {
   CLI::App* parser;
   std::shared_ptr<Options> options;
 
-  template <class Field>
-  CLI::Option* option(const std::string& name, Field Options::* field, const std::string& type,
+  template <class Field, class Owner>
+  CLI::Option* option(const std::string& name, Field Owner::* field, const std::string& type,
                       const std::string& help) const {
     return parser->add_option(name, (*options).*field, help)->type_name(type);
   }
 
-  void flag(const std::string& name, bool Options::* field, const std::string& help) const {
-    parser->add_flag(name, (*options).*field, help);
+  CLI::Option* flag(const std::string& name, bool Options::* field, const std::string& help) const {
+    return parser->add_flag(name, (*options).*field, help);
   }
 
   void data_option() const {
@@ -97,10 +102,18 @@ class CommandLine {
   ExitStatus status_ = ExitStatus::wrong_usage;
 };
 
+CLI::Validator known_format() { return CLI::IsMember({"json", "yaml", "toml"}).description(""); }
+
 void add_reading_commands(CommandLine& line) {
   const auto get = line.add(client_group, "get", "Show settings, or the catalog of kinds", run_get);
   get.option("NAME", &GetOptions::names, "", "A kind, or a key: <kind>/<id>");
   get.option("--at", &GetOptions::at, "POINT", "As they were then");
+  CLI::Option* out =
+      get.option("--out", &GetOptions::out, "DIR", "Write files for `settled import`");
+  get.option("--format", &GetOptions::format, "FORMAT", "Of those files: json, yaml or toml")
+      ->check(known_format())
+      ->needs(out)
+      ->capture_default_str();
   get.json_flag();
   get.parser->footer(point_footer);
 
@@ -108,7 +121,8 @@ void add_reading_commands(CommandLine& line) {
       line.add(client_group, "history", "Show who changed what, newest first", run_history);
   history.option("KEY", &HistoryOptions::key, "", "Only events that name this key");
   history.option("--kind", &HistoryOptions::kind, "KIND", "Only events that name this kind");
-  history.option("--type", &HistoryOptions::type, "TYPE", "batch, genesis or recovery");
+  history.option("--type", &HistoryOptions::type, "TYPE",
+                 "batch, genesis, recovery, reveal, intent or outcome");
   history.option("--actor", &HistoryOptions::actor, "WHO", "A member's e-mail address or id");
   history.option("--via", &HistoryOptions::via, "CHANNEL", "mcp, rest, cli or console");
   history.option("--outcome", &HistoryOptions::outcome, "OUTCOME", "applied or stopped");
@@ -127,25 +141,61 @@ void add_reading_commands(CommandLine& line) {
   watch.flag("--json", &WatchOptions::json, "Print one line of JSON for each batch");
 }
 
+template <class Options>
+void add_planning_options(const Subcommand<Options>& command) {
+  command.option("--out", &Options::out, "PLAN",
+                 "Apply nothing, and save a plan that holds until it is stale");
+  command.flag("--exit-code", &Options::exit_code, "Apply nothing, and exit 5 if anything differs");
+}
+
+template <class Options>
+void add_applying_options(const Subcommand<Options>& command) {
+  command.flag("-y,--yes", &Options::yes, "Do not ask");
+  command.option("--reason", &Options::reason, "TEXT", "Why, for the history");
+  command.option("--ticket", &Options::ticket, "TEXT", "The ticket, for the history");
+  command.option("--idempotency-key", &Options::idempotency_key, "KEY",
+                 "A retry of a saved plan with the same key gets the first answer");
+}
+
+template <class Options>
+void add_file_options(const Subcommand<Options>& command, const char* footer) {
+  command.flag("--yaml-booleans", &Options::yaml_booleans,
+               "Read yes, no, on and off as booleans where no schema says");
+  command.json_flag();
+  command.parser->footer(footer);
+}
+
 void add_changing_commands(CommandLine& line) {
   const auto plan =
       line.add(client_group, "plan", "Show what a file of changes would do", run_plan);
-  plan.option("FILE", &PlanOptions::file, "", "The changes; - reads stdin")->required();
-  plan.option("--out", &PlanOptions::out, "PLAN",
-              "Save a plan that applies only until it is stale");
-  plan.json_flag();
-  plan.parser->footer(change_file_footer);
+  plan.option("FILE", &ChangeFileOptions::file, "", "The changes; - reads stdin")->required();
+  add_planning_options(plan);
+  add_file_options(plan, change_file_footer);
 
   const auto apply = line.add(client_group, "apply", "Show the plan, ask, and apply it", run_apply);
-  apply.option("FILE", &ApplyOptions::file, "", "The changes or a saved plan; - reads stdin")
+  apply.option("FILE", &ChangeFileOptions::file, "", "The changes or a saved plan; - reads stdin")
       ->required();
-  apply.flag("-y,--yes", &ApplyOptions::yes, "Do not ask");
-  apply.option("--reason", &ApplyOptions::reason, "TEXT", "Why, for the history");
-  apply.option("--ticket", &ApplyOptions::ticket, "TEXT", "The ticket, for the history");
-  apply.option("--idempotency-key", &ApplyOptions::idempotency_key, "KEY",
-               "A retry of a saved plan with the same key gets the first answer");
-  apply.json_flag();
-  apply.parser->footer(change_file_footer);
+  add_applying_options(apply);
+  add_file_options(apply, change_file_footer);
+
+  const auto imports =
+      line.add(client_group, "import", "Store JSON, YAML and TOML files as settings", run_import);
+  imports.option("PATH", &ImportOptions::paths, "", "Files and folders; - reads stdin")->required();
+  imports.option("--kind", &ImportOptions::kind, "KIND", "Their kind, stored or new")->required();
+  CLI::Option* id = imports.option("--id", &ImportOptions::id, "ID", "The id of a single file");
+  imports.flag("--prune", &ImportOptions::prune, "Delete what the kind holds and no file gives")
+      ->excludes(id);
+  imports
+      .option("--format", &ImportOptions::format, "FORMAT",
+              "json, yaml or toml, for a named file of another extension")
+      ->check(known_format());
+  add_planning_options(imports);
+  add_applying_options(imports);
+  add_file_options(imports, import_footer);
+  // These would be lost: they belong to the `apply` of the saved plan.
+  for (const char* name : {"--reason", "--ticket", "--idempotency-key"}) {
+    imports.parser->get_option(name)->excludes("--out");
+  }
 }
 
 void add_relaying_commands(CommandLine& line) {

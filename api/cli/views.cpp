@@ -1,16 +1,41 @@
 #include "api/cli/views.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <ranges>
 #include <set>
 
+#include "api/files/masks.h"
 #include "ledger/json/write.h"
 
 namespace settled::api {
 namespace {
 
 constexpr std::size_t longest_inline_value = 80;
+
+// Makes each mask a string that starts with NUL, which no stored string does. The ref tells two
+// secrets apart whose previews are alike; one that is not stored yet has none.
+void word_masks(json::Value& value) {
+  if (files::is_mask(value)) {
+    const std::string_view ref = json::text(value, "ref");
+    const std::string_view preview = json::text(value, "preview");
+    value = fmt::format("{}<{}secret{}{}{}{}>", '\0', ref.empty() ? "new " : "",
+                        ref.empty() ? "" : " #", ref, preview.empty() ? "" : " ", preview);
+  } else if (json::Object* object = value.if_object()) {
+    for (auto& member : *object) word_masks(member.value());
+  } else if (json::Array* array = value.if_array()) {
+    for (json::Value& element : *array) word_masks(element);
+  }
+}
+
+std::string with_worded_masks(json::Value value, std::string (*write)(const json::Value&)) {
+  static const RE2 worded(R"re("\\u0000(<(?:[^"\\]|\\.)*>)")re");
+  word_masks(value);
+  std::string text = write(value);
+  RE2::GlobalReplace(&text, worded, R"(\1)");
+  return text;
+}
 
 Phrase action_sign(std::string_view action) {
   if (action == "create") return {"+ ", Tone::good};
@@ -21,8 +46,8 @@ Phrase action_sign(std::string_view action) {
 
 void show_diff_side(std::FILE* stream, std::string_view margin, std::string_view path,
                     const json::Value& value, Tone tone) {
-  std::string text = json::compact(value);
-  if (text.size() > longest_inline_value) text = json::indented(value);
+  std::string text = shown_compact(value);
+  if (text.size() > longest_inline_value) text = shown_indented(value);
   if (!path.empty()) text = fmt::format("{}: {}", printable(path), text);
   print_block(stream, margin, text, tone);
 }
@@ -71,12 +96,14 @@ void show_refusal_details(std::FILE* stream, const std::string& margin,
   }
 }
 
-void show_refused_change(std::FILE* stream, const std::string& margin, const std::string& label,
+void show_refused_change(std::FILE* stream, const std::string& margin, const json::Value& change,
                          const json::Value& refusal) {
+  const std::string file = field_text(change, "file");
   print_line(stream, {{margin},
                       {"x ", Tone::bad},
-                      {label, Tone::strong},
-                      {"  refused: " + field_text(refusal, "code"), Tone::bad}});
+                      {change_label(change), Tone::strong},
+                      {"  refused: " + field_text(refusal, "code"), Tone::bad},
+                      {file.empty() ? "" : "  in " + file}});
   print_line(stream, {{margin + "    " + field_text(refusal, "error")}});
   show_refusal_details(stream, margin + "    ", refusal);
 }
@@ -98,6 +125,21 @@ std::string comma_list(const json::Array& names) {
   return list;
 }
 
+std::string abridged_list(std::span<const std::string> names) {
+  const auto shown = names.first(std::min<std::size_t>(names.size(), 20));
+  std::string list = fmt::format("{}", fmt::join(shown, ", "));
+  if (shown.size() == names.size()) return list;
+  return fmt::format("{} and {} more", list, names.size() - shown.size());
+}
+
+std::string shown_compact(const json::Value& value) {
+  return with_worded_masks(value, json::compact);
+}
+
+std::string shown_indented(const json::Value& value) {
+  return with_worded_masks(value, json::indented);
+}
+
 std::string change_label(const json::Value& change) {
   if (std::string key = field_text(change, "key"); !key.empty()) return key;
   const std::string kind = field_text(change, "kind");
@@ -112,7 +154,7 @@ Phrase risk_phrase(std::string_view risk) {
 void show_change(std::FILE* stream, std::string_view margin, const json::Value& change) {
   const std::string outer(margin);
   if (const json::Value* refusal = json::member(change, "refusal")) {
-    show_refused_change(stream, outer, change_label(change), *refusal);
+    show_refused_change(stream, outer, change, *refusal);
     return;
   }
   const std::string action = field_text(change, "action");
@@ -153,12 +195,15 @@ void show_refusal(std::FILE* stream, const json::Value& refusal) {
   // A stopped batch's own hint and data repeat those of its first refusal.
   if (refusals.empty()) show_refusal_details(stream, "  ", refusal);
   for (const json::Value& refused : refusals) {
-    show_refused_change(stream, "  ", change_label(refused), refused);
+    show_refused_change(stream, "  ", refused, refused);
   }
   for (const json::Value& applied : json::items(refusal, "applied")) {
     print_line(stream, {{fmt::format("  {}  applied", change_label(applied))}});
   }
   show_skipped(stream, json::items(refusal, "skipped"), refusals);
+  if (!json::items(refusal, "applied").empty()) {
+    print_line(stream, {{"What was applied before the batch stopped stays so.", Tone::warning}});
+  }
   if (const std::string seq = field_text(refusal, "seq"); !seq.empty()) {
     print_line(stream, {{fmt::format("The stopped batch is event {} of the history.", seq)}});
   }

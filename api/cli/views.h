@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdio>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -16,13 +17,20 @@ std::string field_text(const json::Value& value, std::string_view name);
 // The strings of an array, with commas between them.
 std::string comma_list(const json::Array& names);
 
+// The first twenty with commas between them, and how many more there are.
+std::string abridged_list(std::span<const std::string> names);
+
+// A config or a part of one as JSON, but with each mask as <secret …>.
+std::string shown_compact(const json::Value& value);
+std::string shown_indented(const json::Value& value);
+
 // The key of a change or, where its id was malformed, what is known of it.
 std::string change_label(const json::Value& change);
 
 Phrase risk_phrase(std::string_view risk);
 
 // One entry of a plan, or of an event's `applied`: its action and risk, then its diff and effects,
-// or its refusal.
+// or its refusal. An import adds `file` to an entry, which a refusal then names.
 void show_change(std::FILE* stream, std::string_view margin, const json::Value& change);
 
 // The changes of a stopped batch that were not refused themselves. The server also lists every
