@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <ranges>
 
 #include "api/files/formats.h"
 #include "ledger/json/parse.h"
@@ -76,6 +77,19 @@ std::size_t line_at(std::string_view text, std::size_t offset) {
   return std::ranges::count(text.substr(0, offset), '\n') + 1;
 }
 
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (const auto line : std::views::split(text, '\n'))
+    lines.emplace_back(line.begin(), line.end());
+  return lines;
+}
+
+Result<> check_spaces(std::string_view line, std::size_t number) {
+  static const RE2 misplaced(R"(^[ \t-]*(?:[\w.-]+ ?[:=]\x{A0}|[\w.-]+\x{A0}[:=]|\x{A0}))");
+  if (!line.contains("\u00A0") || !RE2::PartialMatch(line, misplaced)) return {};
+  return fail_at(number, "A no-break space (U+00A0) stands for a space; type that again");
+}
+
 std::unexpected<Error> fail_at(std::size_t line, std::string_view cause) {
   return fail("{} (line {})", cause, line);
 }
@@ -83,6 +97,7 @@ std::unexpected<Error> fail_at(std::size_t line, std::string_view cause) {
 Result<Document> read_document(std::string_view bytes, std::optional<Format> format) {
   const auto text = decode_text(bytes);
   SETTLED_TRY(text);
+  if (text->starts_with("```")) return fail_at(1, "Remove the Markdown fence");
   if (!format) format = format_of_text(*text);
   if (format == Format::json) return read_json(*text);
   auto document = format == Format::yaml ? read_yaml(*text) : read_toml(*text);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "api/files/document.h"
 
@@ -23,7 +24,14 @@ json::Value storable_number(std::string_view literal);
 // Counts from 1.
 std::size_t line_at(std::string_view text, std::size_t offset);
 
+// Without their ends.
+std::vector<std::string_view> lines_of(std::string_view text);
+
 std::unexpected<Error> fail_at(std::size_t line, std::string_view cause);
+
+// Fails if the line has a no-break space in its indentation or after its key, as text that was
+// copied from a web page may.
+Result<> check_spaces(std::string_view line, std::size_t number);
 
 inline constexpr std::string_view too_deep = "Nested more deeply than the 64 levels of a config";
 inline constexpr std::string_view not_an_object =

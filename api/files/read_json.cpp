@@ -31,8 +31,17 @@ class StrictJson {
     comma_ = first == ',' && after_value_ ? std::optional(strict_.size()) : std::nullopt;
     after_value_ = !std::string_view("{[,:").contains(first);
     if (first == '"') return copy(string_length());
+    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+      if (rest_.starts_with(word)) return quote(word);
+    }
     if (first == '-' || (first >= '0' && first <= '9')) return take_number();
     copy(1);
+  }
+
+  void quote(std::string_view literal) {
+    notes_.push_back({line_, kept_as_text});
+    strict_ += fmt::format("\"{}\"", literal);
+    rest_.remove_prefix(literal.size());
   }
 
   std::size_t string_length() const {
@@ -49,9 +58,7 @@ class StrictJson {
     }
     const auto number = json::parse(literal);
     if (number || number.error().code != "unsafe_number") return copy(literal.size());
-    notes_.push_back({line_, kept_as_text});
-    strict_ += fmt::format("\"{}\"", literal);
-    rest_.remove_prefix(literal.size());
+    quote(literal);
   }
 
   std::string_view advance(std::size_t length) {

@@ -34,16 +34,14 @@ std::string_view toml_cause(std::string_view description) {
 }
 
 // toml++ follows a dotted key by recursion, however long it is.
-Result<> check_key_lengths(std::string_view text) {
+Result<> check_key_lengths(const std::vector<std::string_view>& lines) {
   static const RE2 endless_key(R"(((?:(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*\.[ \t]*){72,})"
                                R"((?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*[=\]]))");
-  for (std::size_t line = 1; !text.empty(); ++line) {
-    const std::string_view content = text.substr(0, text.find('\n'));
-    if (std::ranges::count(content, '.') >= std::ptrdiff_t{json::max_document_depth} &&
-        RE2::PartialMatch(content, endless_key)) {
-      return fail_at(line, too_deep);
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (std::ranges::count(lines[i], '.') >= std::ptrdiff_t{json::max_document_depth} &&
+        RE2::PartialMatch(lines[i], endless_key)) {
+      return fail_at(i + 1, too_deep);
     }
-    text.remove_prefix(std::min(content.size() + 1, text.size()));
   }
   return {};
 }
@@ -114,11 +112,15 @@ class TomlConverter {
 }  // namespace
 
 Result<Document> read_toml(std::string_view text) {
-  SETTLED_TRY(check_key_lengths(text));
+  const std::vector<std::string_view> lines = lines_of(text);
+  SETTLED_TRY(check_key_lengths(lines));
   toml::table root;
   try {
     root = toml::parse(text);
   } catch (const toml::parse_error& error) {
+    if (const std::size_t line = error.source().begin.line; line > 0 && line <= lines.size()) {
+      SETTLED_TRY(check_spaces(lines[line - 1], line));
+    }
     return fail("Not valid TOML: {} (line {}, column {})", toml_cause(error.description()),
                 error.source().begin.line, error.source().begin.column);
   }

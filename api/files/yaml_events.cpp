@@ -112,16 +112,15 @@ std::string without_idle_tabs(std::string_view text, const std::vector<bool>& is
   static const RE2 leading_tabs(R"(^( *)\t[ \t]*(#|$))");
   static const RE2 tab_after_dash(R"(^( *-)\t)");
   std::string mended;
-  for (std::size_t index = 0; !text.empty(); ++index) {
-    std::string line(text.substr(0, text.find('\n')));
-    text.remove_prefix(line.size());
+  const std::vector<std::string_view> lines = lines_of(text);
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    std::string line(lines[index]);
     const bool is_content = index < is_scalar_line.size() && is_scalar_line[index];
     if (line.contains('\t') && (!is_content || line.starts_with('\t'))) {
       RE2::Replace(&line, leading_tabs, R"(\1\2)");
       RE2::Replace(&line, tab_after_dash, R"(\1 )");
     }
-    mended.append(line).append(text.substr(0, 1));
-    text.remove_prefix(text.empty() ? 0 : 1);
+    mended.append(index > 0 ? "\n" : "").append(line);
   }
   return mended;
 }
@@ -139,8 +138,14 @@ Result<std::vector<YamlEvent>> parse_yaml_events(std::string_view text) {
   auto stream = parse_stream(text);
   if (!stream && text.contains('\t')) {
     stream = parse_stream(without_idle_tabs(text, {}));
-    SETTLED_TRY(stream);
-    stream = parse_stream(without_idle_tabs(text, stream->is_scalar_line));
+    if (stream) stream = parse_stream(without_idle_tabs(text, stream->is_scalar_line));
+  }
+  // To YAML a no-break space is a letter, so the file may parse and mean something else.
+  const std::vector<std::string_view> lines = lines_of(text);
+  if (stream) stream->is_scalar_line.resize(lines.size());
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    if (stream && stream->is_scalar_line[index]) continue;
+    SETTLED_TRY(check_spaces(lines[index], index + 1));
   }
   SETTLED_TRY(stream);
   return std::move(stream->events);

@@ -87,7 +87,7 @@ Plan: 1 to create, 1 to update, 1 to delete, 1 unchanged. Risk: critical.
     for (const [text, fault] of [
       ['{\r\n  "changes": [\r\n    oops', /line 3, column 5/],
       ['{"changes": [],\n"changes": []}', /line 2/],
-      ["[]", /expected a JSON object/],
+      ["[]", /top level is a list/],
       ["{}", /no changes/],
       ['{"changes": {}}', /not an array/],
       ['{"changes": [{}], "expect": {}}', /unknown member "expect"/],
