@@ -145,7 +145,7 @@ class ImportPlanner {
     return {};
   }
 
-  // A kind with one resource takes no id, and only its refusal tells so.
+  // A singleton takes no id, and some kinds take theirs from the config. The refusal tells.
   CommandResult<> drop_unwanted_ids() {
     if (proposal_ || !options_.id.empty()) return {};
     std::vector<ImportChange> without_ids;

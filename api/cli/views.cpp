@@ -6,8 +6,8 @@
 #include <ranges>
 #include <set>
 
-#include "api/files/masks.h"
 #include "ledger/json/write.h"
+#include "ledger/rules/secrets.h"
 
 namespace settled::api {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::size_t longest_inline_value = 80;
 // Makes each mask a string that starts with NUL, which no stored string does. The ref tells two
 // secrets apart whose previews are alike; one that is not stored yet has none.
 void word_masks(json::Value& value) {
-  if (files::is_mask(value)) {
+  if (rules::is_mask(value)) {
     const std::string_view ref = json::text(value, "ref");
     const std::string_view preview = json::text(value, "preview");
     value = fmt::format("{}<{}secret{}{}{}{}>", '\0', ref.empty() ? "new " : "",

@@ -6,7 +6,6 @@
 #include <unordered_map>
 
 #include "api/files/field_names.h"
-#include "api/files/masks.h"
 #include "ledger/json/pointer.h"
 #include "ledger/rules/secrets.h"
 
@@ -29,7 +28,8 @@ struct Field {
   Types types() const {
     if ((certain & string_type) != 0) return certain & ~null_type;
     // Other numbers do not make one of 010, nor of the version 1.10.
-    const Types open = read_as_text & ~(certain & boolean_type);
+    Types open = read_as_text & ~(certain & boolean_type);
+    if (sealed) open |= certain & number_type;  // The next password may have letters.
     const Types all = certain | read_as_typed | open | (open != 0 ? string_type : 0);
     return all & ~null_type;
   }
@@ -45,7 +45,7 @@ class FieldSurvey {
 
   // `name` is the nearest one above the value.
   void add(Field& field, const json::Value& value, std::string_view name, bool is_member) const {
-    if (is_mask(value)) {
+    if (rules::is_mask(value)) {
       field.sealed = true;
       return;
     }

@@ -1,12 +1,12 @@
 #include "api/files/masks.h"
 
-#include <algorithm>
+#include "ledger/rules/secrets.h"
 
 namespace settled::files {
 namespace {
 
 void strip_masks_within(json::Value& value, bool in_array) {
-  if (is_mask(value)) {
+  if (rules::is_mask(value)) {
     value.get_object().erase("preview");
     if (!in_array) value.get_object().erase("ref");
   } else if (json::Object* object = value.if_object()) {
@@ -17,15 +17,6 @@ void strip_masks_within(json::Value& value, bool in_array) {
 }
 
 }  // namespace
-
-bool is_mask(const json::Value& value) {
-  return json::flag(value, "masked") &&
-         std::ranges::all_of(value.get_object(), [](const auto& member) {
-           const std::string_view name = member.key();
-           return name == "masked" ||
-                  ((name == "preview" || name == "ref") && member.value().is_string());
-         });
-}
 
 void strip_masks(json::Value& config) { strip_masks_within(config, false); }
 

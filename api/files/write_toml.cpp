@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "api/files/formats.h"
-#include "api/files/masks.h"
 #include "ledger/json/pointer.h"
 #include "ledger/json/write.h"
+#include "ledger/rules/secrets.h"
 
 // toml++'s own formatter would write 0.1 as 0.10000000000000001.
 namespace settled::files {
@@ -46,7 +46,7 @@ void write_inline(std::string& out, const json::Value& value) {
 }
 
 bool takes_header(const json::Value& value) {
-  if (!value.is_array()) return value.is_object() && !is_mask(value);
+  if (!value.is_array()) return value.is_object() && !rules::is_mask(value);
   const json::Array& elements = value.get_array();
   return !elements.empty() && std::ranges::all_of(elements, [](const json::Value& element) {
     return element.is_object() && takes_header(element);

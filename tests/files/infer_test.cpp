@@ -58,6 +58,7 @@ TEST(Inference, SaysWhatIsSealedAndHoldsNothingOfIt) {
     db: postgres://app:hunter2@db/main)"});
   EXPECT_THAT(inferred.sealed, testing::ElementsAre("/credentials", "/db", "/hooks/*/botToken",
                                                     "/pin", "/secretTtl"));
+  EXPECT_TRUE(fits(inferred, "pin: abcd"));
   const std::string schema = json::compact(inferred.schema);
   EXPECT_FALSE(schema.contains("hunter2")) << schema;
   EXPECT_EQ(schema.find("x-secret"), schema.rfind("x-secret"));
