@@ -64,7 +64,8 @@ CommandResult<> check_free_to_write(std::filesystem::path path,
                                     const std::filesystem::path& relative) {
   std::error_code absent;
   for (const std::filesystem::path& part : relative) {
-    if (is_symlink(path /= part, absent)) {
+    path /= part;
+    if (is_symlink(path, absent)) {
       return give_up(ExitStatus::unreachable, "{} is a link. Nothing was written.", path.native());
     }
   }

@@ -57,8 +57,16 @@ std::string_view refusal_code(const ImportChange& each) {
   return refusal != nullptr ? json::text(*refusal, "code") : "";
 }
 
-bool is_unchanged(const ImportChange& each) {
-  return json::text(each.entry, "action") == "unchanged";
+// Keeps the order otherwise, and returns the changes before them.
+std::span<ImportChange> move_unchanged_last(std::vector<ImportChange>& changes) {
+  std::vector<ImportChange> unchanged;
+  for (ImportChange& each : std::exchange(changes, {})) {
+    (json::text(each.entry, "action") == "unchanged" ? unchanged : changes)
+        .push_back(std::move(each));
+  }
+  const std::size_t count = changes.size();
+  std::ranges::move(unchanged, std::back_inserter(changes));
+  return std::span(changes).first(count);
 }
 
 // A call that is refused whole knows its changes only by number.
@@ -92,11 +100,10 @@ class ImportPlanner {
     SETTLED_TRY(drop_unwanted_ids());
     SETTLED_TRY(add_deletes());
 
-    const auto unchanged = std::ranges::stable_partition(changes_, std::not_fn(is_unchanged));
-    const std::span to_send(changes_.begin(), unchanged.begin());
+    const std::span to_send = move_unchanged_last(changes_);
     // Changes bear on each other, so the last plan is of the batches that will be sent.
-    if (requests_ > 1 ||
-        std::ranges::any_of(to_send, [](const auto& each) { return each.entry.is_null(); })) {
+    const bool has_deletes = !to_send.empty() && to_send.back().entry.is_null();
+    if (requests_ > 1 || has_deletes) {
       needs_approval_ = false;
       SETTLED_TRY(plan_in_batches(to_send));
     }

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <re2/re2.h>
 #include <toml++/toml.h>
 
