@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "api/capabilities/wire.h"
+#include "ledger/rules/catalog.h"
+#include "ledger/rules/masks.h"
 #include "ledger/rules/time.h"
 
 namespace settled::api {
@@ -17,18 +19,15 @@ constexpr Seq most_run_events = 256;
 constexpr std::size_t full_run_bytes = 256 << 10;
 constexpr std::size_t kept_run_bytes = 32 << 20;
 
-// Every config that a watcher is shown passes through here.
-void write_watched_config(json::Writer& out, const rules::Resource& resource) {
-  resource.exists() ? out.raw(resource.config) : out.null();
-}
-
-AppliedChange render_applied_change(const ledger::Event& event, const ledger::Change& change) {
+AppliedChange render_applied_change(const View& view, const ledger::Event& event,
+                                    const ledger::Change& change) {
   const rules::Resource resource{.revision = event.seq,
                                  .config = change.config == 0 ? "" : event.content(change.config)};
   json::Writer out;
   out.begin_object().key("key").string(change.key).key("action").string(name_of(change.action));
   write_hash(out, "hash", resource);
-  write_watched_config(out.key("config"), resource);
+  out.key("config").raw(resource.exists() ? rules::as_shown(view, change.key, resource).config
+                                          : "null");
   return {std::string(change.key), out.end_object().take()};
 }
 
@@ -43,7 +42,8 @@ void extend_run(BatchRun& run, const View& view, const ledger::Event& event) {
   run.bytes += sizeof batch + batch.cursor.capacity() + batch.json_opening.capacity();
   for (const ledger::Change& change : event.changes) {
     if (!change.alters()) continue;
-    const AppliedChange& added = batch.changes.emplace_back(render_applied_change(event, change));
+    const AppliedChange& added =
+        batch.changes.emplace_back(render_applied_change(view, event, change));
     run.bytes += sizeof added + added.key.capacity() + added.json.capacity();
   }
 }
@@ -71,25 +71,27 @@ std::string format_cursor(std::uint64_t epoch, Seq seq) {
 
 std::shared_ptr<const BatchRun> AppliedBatches::run_with(const View& view, Seq seq) {
   Seq last = std::min(view.seq(), seq + most_run_events - 1);
+  const Rendering rendering{
+      view.tenant(), view.latest(projections::Table::kind, rules::definition_kind, view.seq())};
   {
     const std::scoped_lock lock(mutex_);
-    const auto next = runs_.lower_bound({view.tenant(), seq});
-    if (next != runs_.end() && next->first.first == view.tenant()) {
+    const auto next = runs_.lower_bound({rendering, seq});
+    if (next != runs_.end() && next->first.first == rendering) {
       if (next->second->first <= seq) return next->second;
       last = std::min(last, next->second->first - 1);
     }
   }
   auto run = std::make_shared<const BatchRun>(view.or_fault(read_run(view, seq, last)));
   if (view.fault()) return nullptr;
-  keep(view.tenant(), run);
+  keep(rendering, run);
   return run;
 }
 
-void AppliedBatches::keep(TenantId tenant, const std::shared_ptr<const BatchRun>& run) {
+void AppliedBatches::keep(Rendering rendering, const std::shared_ptr<const BatchRun>& run) {
   const std::scoped_lock lock(mutex_);
   // Another thread may have read the same events meanwhile.
-  if (!runs_.try_emplace({tenant, run->last}, run).second) return;
-  oldest_first_.emplace_back(tenant, run->last);
+  if (!runs_.try_emplace({rendering, run->last}, run).second) return;
+  oldest_first_.emplace_back(rendering, run->last);
   bytes_ += run->bytes;
   while (bytes_ > kept_run_bytes && oldest_first_.size() > 1) {
     bytes_ -= runs_.extract(oldest_first_.front()).mapped()->bytes;

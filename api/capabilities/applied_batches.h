@@ -48,9 +48,11 @@ class AppliedBatches {
   void clear();
 
  private:
-  using RunEnd = std::pair<TenantId, Seq>;
+  // A tenant, and its last event about a kind: today's kinds decide what is masked.
+  using Rendering = std::pair<TenantId, Seq>;
+  using RunEnd = std::pair<Rendering, Seq>;
 
-  void keep(TenantId tenant, const std::shared_ptr<const BatchRun>& run);
+  void keep(Rendering rendering, const std::shared_ptr<const BatchRun>& run);
 
   std::mutex mutex_;  // Never held while the log is read.
   std::map<RunEnd, std::shared_ptr<const BatchRun>> runs_;
