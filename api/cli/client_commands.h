@@ -33,6 +33,7 @@ struct ChangeOptions {
   std::string reason;
   std::string ticket;
   std::string idempotency_key;
+  bool break_glass = false;
   bool yaml_booleans = false;
   bool json = false;
 };

@@ -29,26 +29,32 @@ json::Object history_filters(const HistoryOptions& options) {
   return filters;
 }
 
-std::string author_of(const json::Value& event) {
-  const json::Value* actor = json::member(event, "actor");
-  if (actor == nullptr || actor->is_null()) return "the operator";
-  const std::string_view email = json::text(*actor, "email");
-  return fmt::format("{} ({}, via {})", email.empty() ? json::text(*actor, "id") : email,
-                     json::text(*actor, "class"), json::text(event, "via"));
+std::string what_happened(const json::Value& event) {
+  const std::string type = field_text(event, "type");
+  const std::string proposal = field_text(event, "proposal");
+  if (type == "proposal") return "proposed " + proposal;
+  if (type == "decision") return fmt::format("{} {}", json::text(event, "decision"), proposal);
+  if (type == "sign-in") return field_text(event, "step");
+  if (json::flag(event, "breakGlass")) return fmt::format("broke the glass ({})", proposal);
+  if (type == "batch") return field_text(event, "outcome");
+  return type == "intent" ? fmt::format("intent (outcome: {})", json::text(event, "outcome"))
+                          : type;
 }
 
 void show_event(const json::Value& event) {
   const bool stopped = json::text(event, "outcome") == "stopped";
-  const bool batch = json::text(event, "type") == "batch";
-  print_line(stdout,
-             {{"#" + field_text(event, "seq"), Tone::strong},
-              {fmt::format("  {}  ", json::text(event, "time")), Tone::faint},
-              {field_text(event, batch ? "outcome" : "type"), stopped ? Tone::bad : Tone::good},
-              {" by " + author_of(event)}});
-  for (const std::string_view note : {"reason", "ticket"}) {
-    if (const std::string_view text = json::text(event, note); !text.empty()) {
-      print_line(stdout, {{fmt::format("  {}: ", note), Tone::faint}, {std::string(text)}});
-    }
+  print_line(stdout, {{"#" + field_text(event, "seq"), Tone::strong},
+                      {fmt::format("  {}  ", json::text(event, "time")), Tone::faint},
+                      {what_happened(event), stopped ? Tone::bad : Tone::good},
+                      {" by " + author_of(event)}});
+  show_notes(stdout, event);
+  for (const json::Value& approval : json::items(event, "approvals"))
+    show_decision(stdout, approval);
+  for (const json::Value& change : json::items(event, "intended")) {
+    print_line(stdout, {{"  ? ", Tone::faint},
+                        {change_label(change), Tone::strong},
+                        {fmt::format("  {}, risk ", json::text(change, "op"))},
+                        risk_phrase(json::text(change, "risk"))});
   }
   for (const json::Value& change : json::items(event, "applied")) show_change(stdout, "  ", change);
   for (const json::Value& change : json::items(event, "refused")) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "api/cli/approve_command.h"
 #include "api/cli/client_commands.h"
 #include "api/cli/exit_status.h"
 #include "api/cli/operator_commands.h"
@@ -122,10 +123,11 @@ void add_reading_commands(CommandLine& line) {
   history.option("KEY", &HistoryOptions::key, "", "Only events that name this key");
   history.option("--kind", &HistoryOptions::kind, "KIND", "Only events that name this kind");
   history.option("--type", &HistoryOptions::type, "TYPE",
-                 "batch, genesis, recovery, reveal, intent or outcome");
+                 "batch, proposal, decision, break-glass, sign-in, reveal and others");
   history.option("--actor", &HistoryOptions::actor, "WHO", "A member's e-mail address or id");
-  history.option("--via", &HistoryOptions::via, "CHANNEL", "mcp, rest, cli or console");
-  history.option("--outcome", &HistoryOptions::outcome, "OUTCOME", "applied or stopped");
+  history.option("--via", &HistoryOptions::via, "CHANNEL", "mcp, rest, cli, console or server");
+  history.option("--outcome", &HistoryOptions::outcome, "OUTCOME",
+                 "applied, stopped, held or decided");
   history.option("--risk", &HistoryOptions::risk, "RISK", "low, high or critical");
   history.option("--from", &HistoryOptions::from, "POINT", "The oldest to show");
   history.option("--to", &HistoryOptions::to, "POINT", "The newest to show");
@@ -155,6 +157,8 @@ void add_applying_options(const Subcommand<Options>& command) {
   command.option("--ticket", &Options::ticket, "TEXT", "The ticket, for the history");
   command.option("--idempotency-key", &Options::idempotency_key, "KEY",
                  "A retry of a saved plan with the same key gets the first answer");
+  command.flag("--break-glass", &Options::break_glass,
+               "In an emergency: skip approval, and have someone else review it later");
 }
 
 template <class Options>
@@ -193,9 +197,23 @@ void add_changing_commands(CommandLine& line) {
   add_applying_options(imports);
   add_file_options(imports, import_footer);
   // These would be lost: they belong to the `apply` of the saved plan.
-  for (const char* name : {"--reason", "--ticket", "--idempotency-key"}) {
+  for (const char* name : {"--reason", "--ticket", "--idempotency-key", "--break-glass"}) {
     imports.parser->get_option(name)->excludes("--out");
   }
+}
+
+void add_approving_commands(CommandLine& line) {
+  const auto approve = line.add(client_group, "approve",
+                                "Decide a held batch, or list what is waiting", run_approve);
+  CLI::Option* id = approve.option("ID", &ApproveOptions::id, "", "Such as p-12");
+  approve.flag("--reject", &ApproveOptions::reject, "Reject it instead")->needs(id);
+  approve.flag("--withdraw", &ApproveOptions::withdraw, "Take back your own instead")
+      ->needs(id)
+      ->excludes("--reject");
+  approve.option("--comment", &ApproveOptions::comment, "TEXT", "For its author and the history")
+      ->needs(id);
+  approve.flag("-y,--yes", &ApproveOptions::yes, "Do not ask")->needs(id);
+  approve.json_flag();
 }
 
 void add_relaying_commands(CommandLine& line) {
@@ -280,6 +298,7 @@ ExitStatus run_program(int argc, char** argv) {
   CommandLine line;
   add_reading_commands(line);
   add_changing_commands(line);
+  add_approving_commands(line);
   add_relaying_commands(line);
   add_serving_commands(line);
   add_maintenance_commands(line);

@@ -12,6 +12,22 @@
 namespace settled::api {
 namespace {
 
+std::string requirements(const json::Value& plan) {
+  const json::Value* asked = json::member(plan, "requires");
+  if (asked == nullptr) return "";
+  json::Array needs;
+  if (const std::string count = field_text(*asked, "approvals"); count != "0") {
+    needs.emplace_back(fmt::format("{} approval{}{}", count, count == "1" ? "" : "s",
+                                   json::flag(*asked, "someoneElse") ? " by someone else" : ""));
+  }
+  if (const std::string seconds = field_text(*asked, "coolingOffSeconds"); seconds != "0") {
+    needs.emplace_back(fmt::format("{} seconds to cool off", seconds));
+  }
+  if (json::flag(*asked, "reason")) needs.emplace_back("--reason");
+  if (json::flag(*asked, "ticket")) needs.emplace_back("--ticket");
+  return fmt::format(" It needs {}.", comma_list(needs));
+}
+
 Line plan_summary(const PlannedChanges& planned) {
   if (!planned.ok()) {
     return {{fmt::format("Refused: {} of {}. A batch applies whole or not at all.",
@@ -32,7 +48,7 @@ Line plan_summary(const PlannedChanges& planned) {
   }
   return {{fmt::format("Plan: {}. Risk: ", counts.empty() ? "no changes" : comma_list(counts))},
           risk_phrase(json::text(planned.plan, "risk")),
-          {json::flag(planned.plan, "needsApproval") ? ". It needs approval." : "."}};
+          {"." + requirements(planned.plan)}};
 }
 
 // Where a config holds secrets, the plan has one to send in its place, with them encrypted.
@@ -167,10 +183,13 @@ CommandResult<json::Value> request_apply(Remote& remote, json::Array changes, js
   if (!options.reason.empty()) arguments["reason"] = options.reason;
   if (!options.ticket.empty()) arguments["ticket"] = options.ticket;
   if (!options.idempotency_key.empty()) arguments["idempotencyKey"] = options.idempotency_key;
+  if (options.break_glass) arguments["breakGlass"] = true;
   return remote.call("apply_settings", json::Value(std::move(arguments)));
 }
 
 void show_applied(const json::Value& answer) {
+  for (const json::Value& change : json::items(answer, "applied"))
+    show_act_result(stdout, "", change);
   print_line(stdout,
              {{fmt::format("Applied as event {}.", field_text(answer, "seq")), Tone::good}});
 }

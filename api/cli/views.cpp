@@ -151,6 +151,29 @@ Phrase risk_phrase(std::string_view risk) {
   return {std::string(risk), risk == "high" ? Tone::warning : Tone::plain};
 }
 
+std::string author_of(const json::Value& event) {
+  const json::Value* actor = json::member(event, "actor");
+  if (actor == nullptr || actor->is_null())
+    return json::text(event, "via") == "server" ? "the server" : "the operator";
+  const std::string_view email = json::text(*actor, "email");
+  return fmt::format("{} ({}, via {})", email.empty() ? json::text(*actor, "id") : email,
+                     json::text(*actor, "class"), json::text(event, "via"));
+}
+
+void show_notes(std::FILE* stream, const json::Value& event) {
+  for (const std::string_view note : {"reason", "ticket", "comment"}) {
+    if (const std::string_view text = json::text(event, note); !text.empty()) {
+      print_line(stream, {{fmt::format("  {}: ", note), Tone::faint}, {std::string(text)}});
+    }
+  }
+}
+
+void show_decision(std::FILE* stream, const json::Value& decision) {
+  const std::string comment = field_text(decision, "comment");
+  print_line(stream, {{fmt::format("  {}: ", json::text(decision, "decision")), Tone::faint},
+                      {author_of(decision) + (comment.empty() ? "" : ": " + comment)}});
+}
+
 void show_change(std::FILE* stream, std::string_view margin, const json::Value& change) {
   const std::string outer(margin);
   if (const json::Value* refusal = json::member(change, "refusal")) {
@@ -170,9 +193,20 @@ void show_change(std::FILE* stream, std::string_view margin, const json::Value& 
   if (const json::Array& effects = json::items(change, "effects"); !effects.empty()) {
     print_line(stream, {{outer + "    "}, {"! " + comma_list(effects), Tone::warning}});
   }
+  if (const json::Array& keys = json::items(change, "alsoCreates"); !keys.empty()) {
+    print_line(stream, {{outer + "    "}, {"also creates " + comma_list(keys), Tone::faint}});
+  }
+  show_act_result(stream, outer + "    ", change);
   if (const json::Array& keys = json::items(change, "alsoDeletes"); !keys.empty()) {
     print_line(stream, {{outer + "    "}, {"! also deletes " + comma_list(keys), Tone::warning}});
   }
+}
+
+void show_act_result(std::FILE* stream, std::string_view margin, const json::Value& change) {
+  const json::Value* result = json::member(change, "result");
+  if (result == nullptr || json::member(*result, "models") == nullptr) return;
+  print_line(stream, {{fmt::format("{}{} serves: {}", margin, change_label(change),
+                                   abridged_list(json::texts(*result, "models")))}});
 }
 
 void show_skipped(std::FILE* stream, const json::Array& skipped, const json::Array& refused) {
@@ -192,6 +226,10 @@ void show_refusal(std::FILE* stream, const json::Value& refusal) {
              {{field_text(refusal, "code") + ": ", Tone::bad}, {field_text(refusal, "error")}});
   const json::Value* data = json::member(refusal, "data");
   const json::Array refusals = data != nullptr ? json::items(*data, "refusals") : json::Array();
+  if (data != nullptr && json::text(*data, "status") == "pending") {
+    print_line(stream, {{"  " + field_text(refusal, "hint")}});  // It says all that `data` does.
+    return;
+  }
   // A stopped batch's own hint and data repeat those of its first refusal.
   if (refusals.empty()) show_refusal_details(stream, "  ", refusal);
   for (const json::Value& refused : refusals) {

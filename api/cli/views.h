@@ -29,9 +29,19 @@ std::string change_label(const json::Value& change);
 
 Phrase risk_phrase(std::string_view risk);
 
+// Of an event, a proposal or a decision: who, and by which way.
+std::string author_of(const json::Value& event);
+
+// Its reason, ticket and comment, each on a line.
+void show_notes(std::FILE* stream, const json::Value& event);
+void show_decision(std::FILE* stream, const json::Value& decision);
+
 // One entry of a plan, or of an event's `applied`: its action and risk, then its diff and effects,
 // or its refusal. An import adds `file` to an entry, which a refusal then names.
 void show_change(std::FILE* stream, std::string_view margin, const json::Value& change);
+
+// What the act of an applied entry gave, if anything.
+void show_act_result(std::FILE* stream, std::string_view margin, const json::Value& change);
 
 // The changes of a stopped batch that were not refused themselves. The server also lists every
 // refused change but the first as skipped.

@@ -77,7 +77,7 @@ for (const setup of setups) {
   describe(setup.name, needsNode(setup.node), () => {
     for (const keyName of ["agentKey", "ownerKey"]) {
       it(`reads, plans, applies and looks back with the ${keyName}`, async (test) => {
-        const { call } = await connect(test, setup, keyName);
+        const { call, server } = await connect(test, setup, keyName);
         const key = "governance/password_policy";
         const policy = { kinds: ["governance"], ids: ["password_policy"] };
 
@@ -100,13 +100,18 @@ for (const setup of setups) {
         assert.equal(entry.risk, "critical");
 
         const batch = { changes, expected: { [key]: old.hash }, reason: "Audit finding 7" };
+        const held = await call("apply_settings", batch);
+        assert.equal(held.code, "APPROVAL_REQUIRED");
+        const decision = { id: held.data.proposal, decision: "approve" };
+        assert.equal((await call("list_proposals", { id: decision.id })).proposals.length, 1);
+        await server.answer("decide_proposal", decision);
         const done = await call("apply_settings", batch);
         assert.equal(done.applied[0].action, "update");
         const [current] = (await call("get_settings", policy)).resources;
         assert.deepEqual(current.config, config);
         assert.equal(current.hash, done.applied[0].hash);
 
-        const stale = await call("apply_settings", batch);
+        const stale = await call("apply_settings", { ...batch, reason: "Once more" });
         assert.equal(stale.code, "SETTINGS_STALE");
         assert.equal(stale.data.currentHash, current.hash);
 
@@ -129,7 +134,12 @@ for (const setup of setups) {
       const branding = (config) => ({ kind: "branding", op: "set", config });
       const good = [branding({ accentColor: "#0055ff" })];
       const bad = [branding({ accentColor: 7 }), { kind: "governance", op: "set", config: {} }];
+      const login = [{ kind: "governance", id: "login_policy", op: "set", config: {} }];
+      const expected = { "governance/login_policy": null };
+      const { data: held } = await call("apply_settings", { changes: login, expected });
       const served = {
+        list_proposals: [{}, { status: "pending" }],
+        withdraw_proposal: [{ id: held.proposal }],
         get_settings: [{}, { kinds: ["governance", "branding", "member"] }],
         plan_settings: [{ changes: good }, { changes: bad }],
         apply_settings: [{ changes: good, expected: { branding: null } }],

@@ -21,6 +21,7 @@ class Vault : public ::testing::Test {
           json::parse_trusted(R"({"schema":{"properties":{"blob":{"x-secret":true}}}})"));
     apply(owner, "limits",
           json::Object{{"agentRequestsPerMinute", 10'000}, {"agentApplyBurst", 10'000}});
+    apply(owner, "change-control", json::Object{{"rules", json::Array()}});
     apply(owner, "vault/a", model);
     app = json::text(call(owner, "create_key",
                           {{"class", "app"}, {"name", "app"}, {"reveal", json::Array{"vault/"}}}),

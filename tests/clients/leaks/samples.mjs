@@ -101,6 +101,7 @@ export const samples = (fresh) => ({
   })),
   apply_settings: [
     { changes: [setNote(fresh, {})], expected: { [`note/${fresh}`]: "stale" }, ...note(fresh) },
+    { changes: [setNote(fresh, {})], breakGlass: true, reason: "why" },
     ...batches(fresh).map((changes) => ({ changes, idempotencyKey: `once-${fresh}` })),
   ],
   get_docs: [{ topic: "settings", kind: "note" }],
@@ -110,6 +111,9 @@ export const samples = (fresh) => ({
   ],
   get_checkpoint: [{}],
   get_proof: [{ seq: 1 }, { fromSize: 1 }],
+  list_proposals: [{ status: "pending", cursor: "proposals:9" }, { id: "p-1" }],
+  decide_proposal: [{ id: "p-1", decision: "reject", comment: "why" }],
+  withdraw_proposal: [{ id: "p-1", comment: "why" }],
   set_secret: [{ key: "note/stored", path: "/inner/name", value: "entered", ...note(fresh) }],
   reveal_settings: [{ keys: ["note/absent"] }],
   upload_branding_image: [
