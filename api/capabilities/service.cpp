@@ -189,7 +189,7 @@ rules::Decision<> Service::check(const Capability& capability, Call& call, const
     return std::unexpected(
         Refusal{Category::permission, "FORBIDDEN",
                 "An agent may not call this, and over MCP every key is an agent's.",
-                "Ask a person to call it with their own key, by `settled call`."});
+                "It takes a person's or an application's key, over REST or by `settled call`."});
   }
   if (!call.principal.scopes.has(capability.scope)) {
     return std::unexpected(insufficient_scope(capability.name, capability.scope));

@@ -19,6 +19,14 @@ bool names_a_version(std::string_view name) {
   return RE2::PartialMatch(name, version);
 }
 
+bool names_a_quantity(std::string_view name) {
+  static const RE2 quantity(
+      "(?i)price|cost|amount|fee|tax|budget|rate|ratio|factor|multiplier|weight|scale|percent|"
+      "threshold|limit|conversion|temperature|delay|duration|cpu|memory|width|height|latitude|"
+      "longitude");
+  return !names_a_version(name) && (RE2::PartialMatch(name, quantity) || names_a_measure(name));
+}
+
 bool names_a_secret(std::string_view name) {
   return meaning_of_field(name) == rules::NameMeaning::secret;
 }

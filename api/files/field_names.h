@@ -8,6 +8,9 @@ namespace settled::files {
 // `version`, `apiVersion`, `python_versions`: there 1.10 is not 1.1.
 bool names_a_version(std::string_view name);
 
+// `price`, `cpuRatio`: there 1.10 is 1.1.
+bool names_a_quantity(std::string_view name);
+
 // Whether the server seals whatever stands under the name: `password`, `credentials`.
 bool names_a_secret(std::string_view name);
 

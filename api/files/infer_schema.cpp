@@ -82,7 +82,11 @@ class FieldSurvey {
     if (found == doubts_.end() || found->second->spelling == Spelling::number) {
       const Types type = found == doubts_.end() ? type_of(value) : number_type;
       field.certain |= type;
-      if (type == number_type && names_a_version(name)) field.read_as_text |= number_type;
+      // After 3.9 may come 3.10, and after 1.25, 1.25.1.
+      const bool has_minor = found != doubts_.end() && found->second->typed.is_double() &&
+                             found->second->typed.get_double() > 1;
+      if (type == number_type && (names_a_version(name) || (has_minor && !names_a_quantity(name))))
+        field.read_as_text |= number_type;
       return type;
     }
     const Doubt& doubt = *found->second;

@@ -1,5 +1,7 @@
 #include "api/files/settle.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "api/files/field_names.h"
@@ -45,6 +47,12 @@ std::string_view note_on_typed(const Doubt& doubt, bool schema_decided) {
   }
 }
 
+// 1.10 and 22.10, unlike 0.50 and 2.0. Text loses nothing, where a number would.
+bool is_like_version(std::string_view text) {
+  static const RE2 version(R"([1-9]\d*\.[1-9]\d*0)");
+  return RE2::FullMatch(text, version);
+}
+
 struct DoubtPlace {
   json::Value* value;
   std::string_view field;
@@ -69,6 +77,8 @@ bool is_text_by_default(const Doubt& doubt, std::string_view field, SwitchWords 
     case Spelling::switch_word:
       return words == SwitchWords::text || names_a_secret(field);
     case Spelling::trailing_zero:
+      if (is_like_version(doubt.text) && !names_a_quantity(field)) return true;
+      [[fallthrough]];
     case Spelling::notation:
       return names_a_version(field) || (names_a_secret(field) && !names_a_measure(field));
     default:

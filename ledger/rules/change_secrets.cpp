@@ -171,6 +171,10 @@ Decision<> ChangeSecrets::restore_masks() {
         return json::Walk::pass;
       }
       if (!is_mask(value)) {
+        // Sealing it would replace the secret with what its sender took for an addition to it.
+        if (json::flag(value, "masked") && by_pointer_.contains(place.pointer)) {
+          bad_masks_.push_back({place.pointer, std::string(altered_mask_label), SecretBasis::mask});
+        }
         note_if_declared(value, place);
         return json::Walk::descend;
       }
@@ -233,8 +237,9 @@ std::vector<SecretPlace> ChangeSecrets::refused_places() const {
   };
   for (const SecretPlace& mask : bad_masks_) {
     const std::string_view around = pointers_.around(mask.pointer);
-    const bool is_inside = !around.empty() && (mask.basis == SecretBasis::mask ||
-                                               mask.pointer != std::string(around) + "/preview");
+    const bool is_inside =
+        !around.empty() && around != mask.pointer &&
+        (mask.basis == SecretBasis::mask || mask.pointer != std::string(around) + "/preview");
     refuse_unless_listed(is_inside ? lost_mask(std::string(around)) : mask);
   }
   for (const auto& [pointer, origin] : origins_) {
@@ -290,13 +295,15 @@ Decision<bool> ChangeSecrets::mask() {
   SecretAddresses old_addresses(stored_.empty() ? nothing : *change_.before());
   json::Value masked = clear;
   bool redirects = false;
+  // Such a plan could not see the addresses within the stored secrets.
+  const bool planned_with_stand_ins = !stored_.empty() && batch_.redefines(change_.request.kind);
 
   for (const SecretPlace& place : places_) {
     const auto known = origins_.find(place.pointer);
     const Origin origin = known != origins_.end() ? known->second : Origin();
     json::Value& value = *json::find(masked, place.pointer);
     std::string beside = addresses.digest_beside(place.pointer);
-    if (origin.parcel_addresses.value_or(beside) != beside) {
+    if (origin.parcel_addresses.value_or(beside) != beside && !planned_with_stand_ins) {
       return std::unexpected(secret_refused({{lost_mask(place.pointer)}}, "/config"));
     }
 

@@ -7,10 +7,13 @@
 
 namespace settled::rules {
 
-Opening Batch::opening_of(std::string_view kind) const {
-  if (purpose == Purpose::apply) return Opening::values;
+bool Batch::redefines(std::string_view kind) const {
   const Resource definition = after.find(key_of(definition_kind, kind));
-  return definition.exists() && definition.revision == 0 ? Opening::stand_ins : Opening::values;
+  return definition.exists() && definition.revision == 0;
+}
+
+Opening Batch::opening_of(std::string_view kind) const {
+  return purpose == Purpose::preview && redefines(kind) ? Opening::stand_ins : Opening::values;
 }
 
 const NamedCheck* find_named_check(std::string_view name) {

@@ -10,6 +10,8 @@ namespace settled::rules {
 
 // What a check may look at.
 struct Batch {
+  bool redefines(std::string_view kind) const;
+
   // How this batch may look at the stored secrets of a kind.
   Opening opening_of(std::string_view kind) const;
 

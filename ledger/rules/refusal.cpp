@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "ledger/json/pointer.h"
 
 namespace settled::rules {
@@ -29,7 +31,8 @@ Refusal invalid_config(std::span<const json::Issue> issues, std::string_view par
   return {Category::validation,
           "SETTINGS_INVALID",
           "The config does not fit its kind.",
-          "Mend every issue listed and plan again. get_docs shows each kind's schema.",
+          "Mend every issue listed and plan again. get_docs shows each kind's schema, which for a "
+          "kind of your own an admin can loosen.",
           {{"issues", issues_json(issues, part)}}};
 }
 
@@ -39,14 +42,21 @@ Refusal secret_refused(std::span<const SecretPlace> places, std::string_view poi
     list.emplace_back(json::Object{{"pointer", std::string(pointer_prefix) + place.pointer},
                                    {"kind", place.label}});
   }
-  return {
-      Category::validation,
-      "SECRET_ARGUMENT_REFUSED",
-      "The call holds what looks like a secret, or a mask with no secret behind it.",
-      "Remove what data.places points to. To keep a stored secret, send its mask as you read it. "
-      "A person enters a new one with set_secret. A field that is only named like a secret needs "
-      "\"x-secret\": false in its kind's schema.",
-      {{"places", std::move(list)}}};
+  Refusal refusal{Category::validation,
+                  "SECRET_ARGUMENT_REFUSED",
+                  "The call holds what looks like a secret, where it may have none.",
+                  "Leave it out of the places listed. A person enters a secret with set_secret. A "
+                  "field that is "
+                  "only named like one needs \"x-secret\": false in its kind's schema.",
+                  {{"places", std::move(list)}}};
+  if (std::ranges::count(places, SecretBasis::mask, &SecretPlace::basis) == std::ssize(places)) {
+    refusal.error = "A mask does not stand for a secret that is stored here now.";
+    refusal.hint =
+        "Read or export the resource again, and send each mask just as it comes. A mask stands "
+        "for a whole value, which is changed by sending all of it. Leaving it out deletes the "
+        "secret.";
+  }
+  return refusal;
 }
 
 }  // namespace settled::rules

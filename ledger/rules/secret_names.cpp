@@ -84,6 +84,15 @@ NameMeaning meaning_of_folded_name(const NameWord& name) {
   return name.is("accesskey") ? NameMeaning::access_key : NameMeaning::nothing;
 }
 
+// `DB_PASS` and `signing-key`, by their last words. nginx's `proxy_pass` is an address.
+bool ends_in_secret_words(std::string_view name) {
+  static const RE2 ending(
+      "(?i)(?:[_.-](?:pass|pwd|passphrase)|(?:^|[_.-])(?:app|signing|master|account|encryption)[_.-"
+      "]?key)$");
+  static const RE2 nginx("(?i)(?:proxy|fastcgi|uwsgi|grpc)_pass");
+  return RE2::PartialMatch(name, ending) && !RE2::FullMatch(name, nginx);
+}
+
 std::size_t name_code_units(std::string_view name) {
   std::size_t units = 0;
   for (const unsigned char c : name) {
@@ -113,7 +122,14 @@ NameMeaning meaning_of_name(std::string_view name) {
     all_bits |= c;
   }
   const std::string_view folded(buffer.data(), size);
-  if (all_bits < 0x80) return meaning_of_folded_name(NameWord(folded));
+  if (all_bits < 0x80) {
+    const NameMeaning meaning = meaning_of_folded_name(NameWord(folded));
+    const bool may_end_so = folded.ends_with("key") || folded.ends_with("pass") ||
+                            folded.ends_with("pwd") || folded.ends_with("phrase");
+    return meaning == NameMeaning::nothing && may_end_so && ends_in_secret_words(name)
+               ? NameMeaning::secret_if_string
+               : meaning;
+  }
 
   static const RE2 unicode_space(R"([\pZ\x{FEFF}])");
   std::string without_spaces(folded);

@@ -41,6 +41,20 @@ constexpr auto secret_shapes = std::to_array<SecretShape>({
      {"=", ""},
      R"((?i)[?&](?:api[_-]?key|access[_-]?token|token|secret|password|sig|signature)=[^&\s]{8})"},
     {"settled key", {"stl_", ""}, R"(stl_[0-9a-f]{56})"},
+    // Without a user, with a slash in it, Oracle's, Go's MySQL driver's, and a DSN's key.
+    {"password in an address",
+     {":", "@"},
+     R"(://:[^\s/@]+@|://[^\s/@:\[]+:\d*[^\d\s/@${][^\s/@]*/[^\s@]*@[\w.-]+(?:[:/?]|$)|)"
+     R"(\bjdbc:oracle:\w+:[^\s/@]+/[^\s@]+@|^[\w.-]+:[^\s@]+@(?:tcp|unix)\(|://[0-9a-f]{32}@)"},
+    // A variable or an option alone, then the forms of ADO.NET and JDBC, libpq, and JAAS.
+    {"password in a connection string or variable",
+     {"=", ""},
+     R"((?i)^[\w.-]*(?:password|passwd|[_.-]pwd|[_.-]pass|secret|(?:api|secret|access)[_-]?key|[_.-]token))"
+     R"(=[^\s${<]\S{5,}$|)"
+     R"(;\s*(?:password|pwd|accountkey|sharedaccesskey)\s*=\s*[^\s;${<]|^(?:password|pwd)=[^\s;${<][^;]*;|)"
+     R"(\bjdbc:\S*[?&]password=[^\s&${<]|)"
+     R"(\b(?:host|user|dbname|port)=\S+\s+password=[^\s${<]|LoginModule\b.*\bpassword=["'][^"'${<])"},
+    {"Slack webhook", {"s/T", ""}, R"(hooks\.slack\.com/services/T\w+/B\w+/\w{16})"},
 });
 constexpr std::size_t shapes_above_access_key = 6;
 constexpr std::size_t shortest_secret_text = std::string_view("s://u:p@").size();
@@ -146,7 +160,8 @@ std::optional<std::string> secret_in_access_key(std::string_view name, std::stri
 }
 
 bool is_only_secret_references(std::string_view text) {
-  static const RE2 references(R"(\s*(?:[[:alpha:]][[:alpha:]-]*\s+)?(?:\{\{[^{}]+\}\}\s*)+)");
+  static const RE2 references(
+      R"(\s*(?:[[:alpha:]][[:alpha:]-]*\s+)?(?:(?:\$?\{\{[^{}]+\}\}|\$\{[\w.]+\})\s*)+)");
   return RE2::FullMatch(text, references);
 }
 

@@ -11,7 +11,8 @@ namespace settled::rules {
 // more shape counts: a single long word in the alphabet of keys.
 std::optional<std::string> secret_in_access_key(std::string_view name, std::string_view text);
 
-// Whether `text` only points at secrets kept elsewhere: `{{token}}`, `Bearer {{token}}`.
+// Whether `text` only points at secrets kept elsewhere: `{{token}}`, `Bearer {{token}}`,
+// `${TOKEN}`.
 bool is_only_secret_references(std::string_view text);
 
 }  // namespace settled::rules

@@ -17,6 +17,7 @@ struct ScanStep {
   const ScanStep* parent = nullptr;      // None at the root.
   std::optional<std::string_view> name;  // None for an element of an array.
   std::size_t index = 0;
+  std::string_view given_name;  // By a member beside it.
 
   void append_to(std::string& pointer) const {
     json::append_token(pointer, name ? *name : fmt::format_int(index).c_str());
@@ -79,8 +80,21 @@ std::vector<const json::Mark*> sorted_secrecy_marks(std::span<const json::Mark> 
 
 bool name_makes_secret(NameMeaning meaning, const json::Value& value) {
   if (meaning != NameMeaning::secret && meaning != NameMeaning::secret_if_string) return false;
-  if (value.is_string()) return !is_only_secret_references(value.get_string());
-  return meaning == NameMeaning::secret;
+  if (const auto* text = value.if_string())
+    return !text->empty() && !is_only_secret_references(*text);
+  const bool is_empty = value.is_array() ? value.get_array().empty()
+                                         : value.is_object() && value.get_object().empty();
+  return meaning == NameMeaning::secret && !is_empty;
+}
+
+// A list of variables has each as an object with a `name` and a `value`.
+std::string_view name_given_to_value(const json::Object& object) {
+  for (const char* member : {"name", "key"}) {
+    const json::Value* name = object.if_contains(member);
+    if (name != nullptr && name->is_string() && !is_named_like_credential(name->get_string()))
+      return name->get_string();
+  }
+  return "";
 }
 
 class SecretScan {
@@ -102,13 +116,19 @@ class SecretScan {
 
  private:
   void visit_unmarked(const json::Value& value, const ScanStep& step, const MarksInReach& marks) {
-    const std::string_view name = step.name.value_or("");
+    const std::string_view name =
+        step.given_name.empty() ? step.name.value_or("") : step.given_name;
     const bool name_counts =
         !name.empty() && names_ == SecretNames::count && !marks.say(json::Mark::Type::not_secret);
-    const NameMeaning meaning = name_counts ? meaning_of_name(name) : NameMeaning::nothing;
+    NameMeaning meaning = name_counts ? meaning_of_name(name) : NameMeaning::nothing;
+    if (meaning == NameMeaning::access_key && !step.given_name.empty())
+      meaning = NameMeaning::secret;
 
     if (name_makes_secret(meaning, value)) {
-      report(step, fmt::format("a secret under \"{}\"", name), SecretBasis::place);
+      report(step,
+             step.given_name.empty() ? fmt::format("a secret under \"{}\"", name)
+                                     : "the value of a variable named like a secret",
+             SecretBasis::place);
     } else if (value.is_object()) {
       visit_members(value.get_object(), step, marks);
     } else if (value.is_array()) {
@@ -129,7 +149,11 @@ class SecretScan {
       return;
     }
     for (const auto& member : object) {
-      const ScanStep next{.parent = &step, .name = member.key()};
+      const bool is_named_beside =
+          !step.name && member.key() == "value" && member.value().is_string();
+      const ScanStep next{.parent = &step,
+                          .name = member.key(),
+                          .given_name = is_named_beside ? name_given_to_value(object) : ""};
       visit(member.value(), next, marks.after(next));
     }
   }

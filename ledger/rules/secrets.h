@@ -24,6 +24,7 @@ struct SecretPlace {
 };
 
 inline constexpr std::string_view lost_mask_label = "nothing stored to keep";
+inline constexpr std::string_view altered_mask_label = "a mask with other members";
 
 // Whether it is {"masked": true}, with nothing else but the strings `preview` and `ref`.
 bool is_mask(const json::Value& value);

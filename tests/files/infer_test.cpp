@@ -26,13 +26,16 @@ bool fits(const InferredSchema& inferred, std::string_view text) {
 }
 
 TEST(Inference, AllowsTheNextEditAndCatchesSlips) {
-  const auto inferred = inferred_from(
-      {"n: 1\nl: [a]\no: {b: true}\nz: ~\ne: []\nversion: 1.9\ndebug: no\nmode: 010"});
+  const auto inferred =
+      inferred_from({"n: 1\nl: [a]\no: {b: true}\nz: ~\ne: []\nversion: 1.9\ndebug: no\nmode: 010\n"
+                     "go: 1.19\ntag: 1.20\nprice: 1.5"});
   for (const char* edit : {"n: 1.5", "n: ~", "new: 1", "l: [a, b, c]", "o: {c: 1}", "z: [1]",
-                           "e: [{}]", "version: 1.9.1", "debug: false", "mode: 8", "{}"}) {
+                           "e: [{}]", "version: 1.9.1", "debug: false", "mode: 8", "{}",
+                           "go: 1.20.1", "tag: 1.25.1", "tag: 1.21"}) {
     EXPECT_TRUE(fits(inferred, edit)) << edit;
   }
-  for (const char* slip : {"n: one", "n: '1'", "l: a", "l: [[a]]", "o: {b: maybe}", "o: 1"}) {
+  for (const char* slip :
+       {"n: one", "n: '1'", "l: a", "l: [[a]]", "o: {b: maybe}", "o: 1", "price: low"}) {
     EXPECT_FALSE(fits(inferred, slip)) << slip;
   }
 }

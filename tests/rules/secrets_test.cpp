@@ -143,11 +143,11 @@ TEST(FindSecrets, TakesAnyValueUnderASecretName) {
                                  "refresh_token",
                                  "api\u00A0key",
                                  "é_secret"}) {
-    for (const char* value : {R"("x")", R"("")", "1234", R"({"a":"$"})", "[1]"}) {
+    for (const char* value : {R"("x")", "1234", R"({"a":"$"})", "[1]"}) {
       EXPECT_THAT(places_in(one_member(name, config_of(value))),
                   ElementsAre(fmt::format("/{0}: a secret under \"{0}\"", name)));
     }
-    for (const char* value : {"null", "true", "false"}) {
+    for (const char* value : {"null", "true", "false", R"("")", "[]"}) {
       EXPECT_THAT(places_in(one_member(name, config_of(value))), IsEmpty()) << name;
     }
   }
@@ -274,6 +274,39 @@ TEST(FindSecrets, GivesTheFirstPlacesInDocumentOrder) {
   EXPECT_THAT(places_in(config, {}, SecretNames::count, 2),
               ElementsAre("/z~0/1/0: API key (sk-…)", "/: API key (sk-…)"));
   EXPECT_THAT(places_in(config, {}, SecretNames::count, 0), IsEmpty());
+}
+
+// `#` stands for a password.
+std::string with_password(std::string text) { return text.replace(text.find('#'), 1, run_of(16)); }
+
+TEST(SecretInText, KnowsTheFormsOfConfigFiles) {
+  for (const char* form :
+       {"redis://:#@cache:6379/0", "amqp://app:a/#@broker",
+        "jdbc:postgresql://db/x?user=a&password=#", "jdbc:sqlserver://db;user=a;password=#",
+        "jdbc:oracle:thin:scott/#@db:1521:x", "app:#@tcp(db:3306)/x", "Server=db;Password=#;",
+        "Password=#;Server=db", "AccountName=a;AccountKey=#", "host=db password=#",
+        "POSTGRES_PASSWORD=#", "--db-password=#", "MYSQL_PWD=#",
+        "PlainLoginModule required username=\"a\" password=\"#\";",
+        "https://hooks.slack.com/services/T01/B02/#"}) {
+    EXPECT_TRUE(secret_in_text(with_password(form))) << form;
+  }
+  for (const char* harmless :
+       {"https://example.com:8443/users/a@example.com", "POSTGRES_PASSWORD=${DB_PASSWORD}",
+        "Server=db;Password={{pw}}", "USE_PASSWORD=false", "PASSWORD_FILE=/run/secrets/db",
+        "Never write password=anything in a file", "git@example.com:team/repo.git",
+        "docker://registry:5000/app@sha256:00"}) {
+    EXPECT_EQ(secret_in_text(harmless), std::nullopt) << harmless;
+  }
+}
+
+TEST(FindSecrets, KnowsTheNamesOfVariables) {
+  EXPECT_THAT(
+      places_in(
+          json::parse_trusted(R"({"DB_PASS":"x","APP_KEY":"x","proxy_pass":"http://up","bypass":"x",
+      "env":[{"name":"DB_PASSWORD","value":"x"},{"name":"DB_HOST","value":"x"}],
+      "password":"","imagePullSecrets":[],"token":"${TOKEN}","apiKey":"${{ secrets.KEY }}"})")),
+      ElementsAre("/DB_PASS: a secret under \"DB_PASS\"", "/APP_KEY: a secret under \"APP_KEY\"",
+                  "/env/0/value: the value of a variable named like a secret"));
 }
 
 }  // namespace

@@ -63,6 +63,23 @@ TEST_F(Parcels, StandOnlyForNewSecrets) {
   EXPECT_EQ(apply(owner, "doc/a", clear), "unchanged");
 }
 
+TEST_F(Parcels, ApplyBesideARedefinitionThatCouldNotSeeAStoredSecretsAddress) {
+  ASSERT_EQ(apply(owner, "doc/a",
+                  json::parse_trusted(R"({"conn":"x","jwt":{"issuer":"https://x.example.com"}})")),
+            "create");
+  json::Object batch = json::parse_trusted(R"({"doc/a":{"conn":"x","jwt":{"masked":true}},
+      "kind/doc":{"schema":{"properties":{"conn":{"x-secret":true}}}}})")
+                           .as_object();
+  json::Object arguments = Deployment::plan_arguments(batch);
+  arguments["seal"] = true;
+  batch["doc/a"] =
+      deployment.call(owner, "plan_settings", arguments).at_pointer("/changes/0/config");
+  EXPECT_EQ(
+      json::text(deployment.call(owner, "apply_settings", deployment.apply_arguments(owner, batch)),
+                 "code"),
+      "");
+}
+
 TEST_F(Parcels, OpenOnlyForTheirOwnResourcePlaceAndAddresses) {
   EXPECT_EQ(apply(owner, "doc/b", saved), refused);
   json::Object moved = saved;
