@@ -43,13 +43,13 @@ std::shared_ptr<const ChangeControl> ChangeControl::of(const Resource& stored) {
   static const auto defaults =
       std::make_shared<const ChangeControl>(config_in_force(control_kind, ""));
   if (!stored.exists()) return defaults;
-  thread_local Memo<ChangeControl> parsed;
+  static thread_local Memo<ChangeControl> parsed;
   return parsed.get(stored.config, [](std::string_view text) {
     return std::make_shared<const ChangeControl>(config_in_force(control_kind, text));
   });
 }
 
-ChangeControl::ChangeControl(json::Value config)
+ChangeControl::ChangeControl(const json::Value& config)
     : expiry_(seconds_at(config, "expirySeconds")),
       cooling_off_(seconds_at(config, "coolingOffSeconds")),
       break_glass_(named<Role>(json::text(config, "breakGlass"))) {
@@ -83,8 +83,9 @@ bool ChangeControl::Rule::includes(const Rule& other) const {
   return min_risk <= other.min_risk && std::ranges::all_of(other.classes, has_class) &&
          (prefixes.empty() ||
           (!other.prefixes.empty() && std::ranges::all_of(other.prefixes, has_keys))) &&
-         asks.approvals >= other.asks.approvals && asks.someone_else >= other.asks.someone_else &&
-         asks.reason >= other.asks.reason && asks.ticket >= other.asks.ticket;
+         asks.approvals >= other.asks.approvals &&
+         (asks.someone_else || !other.asks.someone_else) && (asks.reason || !other.asks.reason) &&
+         (asks.ticket || !other.asks.ticket);
 }
 
 Requirement ChangeControl::require(const Caller& caller, const Plan& plan,

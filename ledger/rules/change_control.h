@@ -29,7 +29,7 @@ class ChangeControl {
   static std::shared_ptr<const ChangeControl> of(const State& state) {
     return of(state.find(control_kind));
   }
-  explicit ChangeControl(json::Value config);
+  explicit ChangeControl(const json::Value& config);
 
   // Each change is weighed alone, so splitting a batch frees none of them.
   Requirement require(const Caller& caller, const Plan& plan,

@@ -12,9 +12,9 @@ namespace settled::rules {
 namespace {
 
 std::unexpected<Refusal> fact_not_found(std::string_view kind) {
-  const std::string_view code = kind == project_kind ? "PROJECT_NOT_FOUND"
-                                : kind == agent_kind ? "PROJECT_AGENT_NOT_FOUND"
-                                                     : "TASK_NOT_FOUND";
+  std::string_view code = "PROJECT_NOT_FOUND";
+  if (kind == agent_kind) code = "PROJECT_AGENT_NOT_FOUND";
+  if (kind == task_kind) code = "TASK_NOT_FOUND";
   return std::unexpected(
       Refusal{Category::not_found, std::string(code),
               fmt::format("The application has reported no such {}.", kind),
@@ -25,7 +25,7 @@ std::unexpected<Refusal> fact_not_found(std::string_view kind) {
 
 std::shared_ptr<const json::Value> find_fact(const State& state, std::string_view kind,
                                              std::string_view id) {
-  thread_local Memo<json::Value> parsed;
+  static thread_local Memo<json::Value> parsed;
   const Resource fact = state.find(key_of(kind, id));
   return parsed.get(fact.exists() ? fact.config : "null", [](std::string_view text) {
     return std::make_shared<const json::Value>(json::parse_trusted(text));
