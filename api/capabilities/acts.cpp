@@ -1,7 +1,6 @@
 #include "api/capabilities/acts.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "api/capabilities/refresh_catalog.h"
 
@@ -46,11 +45,11 @@ class ActingBatch {
     judge_writes_again(turn);
     rules::Plan outcome;
     for (const std::size_t index : plan_.write_order) {
+      outcome.write_order.push_back(outcome.changes.size());
       PlannedChange& change = outcome.changes.emplace_back(std::move(plan_.changes[index]));
       if (change.action == Action::act) change.current = turn.view.find(change.key);
     }
-    outcome.write_order.resize(outcome.changes.size());
-    std::iota(outcome.write_order.begin(), outcome.write_order.end(), 0);
+
     return conclude(turn, outcome, submission_, intent_, results_);
   }
 

@@ -58,6 +58,7 @@ std::string describe_kind(const Call& call, const rules::State& state,
   const bool reads = rules::check_read_kind(call.caller(), named_kind).has_value();
   const bool writes = reads && !kind->ops.empty() &&
                       rules::check_write(state, call.caller(), *kind, call.operator_rules);
+  const char* reading = reads ? "only read it" : "not read it";
   std::string docs = fmt::format(
       "\n### {}\n\n{}. Ops: {}. Base risk: {}. Read: {}. Write: {}{}. You may {}.\n", name,
       describe_ids(*kind),
@@ -66,9 +67,7 @@ std::string describe_kind(const Call& call, const rules::State& state,
           : fmt::to_string(fmt::join(kind->ops | std::views::transform(name_of<rules::Op>), ", ")),
       name_of(kind->base_risk), kind->policies.empty() ? name_of(kind->read) : "by policy",
       name_of(kind->write), kind->writers == rules::Writers::anyone ? "" : ", and never an agent",
-      writes  ? "read and change it"
-      : reads ? "only read it"
-              : "not read it");
+      writes ? "read and change it" : reading);
   docs += describe_shape(kind->definition);
   for (const auto& [id, shape] : kind->policies) {
     docs += fmt::format("\n#### {}/{}\n\nRead: {}{}.\n", name, id, name_of(shape.read),

@@ -72,9 +72,9 @@ void refuse_without_note(const Call& call, const rules::Requirement& requirement
   const bool lacks_reason = requirement.reason && json::trimmed(call.text("reason")).empty();
   const bool lacks_ticket = requirement.ticket && json::trimmed(call.text("ticket")).empty();
   if (!lacks_reason && !lacks_ticket) return;
-  const std::string_view lacking = !lacks_ticket  ? "`reason`"
-                                   : lacks_reason ? "`reason` and `ticket`"
-                                                  : "`ticket`";
+  const std::string lacking =
+      fmt::format("{}{}{}", lacks_reason ? "`reason`" : "",
+                  lacks_reason && lacks_ticket ? " and " : "", lacks_ticket ? "`ticket`" : "");
   const auto first = std::ranges::find_if(
       plan.changes, [](const PlannedChange& change) { return change.action != Action::unchanged; });
   first->refuse({Category::validation, lacks_reason ? "REASON_REQUIRED" : "TICKET_REQUIRED",

@@ -10,7 +10,7 @@ namespace {
 
 using projections::View;
 
-std::string origin_of(const View& view) {
+std::string log_origin_of(const View& view) {
   return ledger::origin(view.tenant(), view.profile().epoch);
 }
 
@@ -19,7 +19,7 @@ ledger::StoredTree tree_of(const View& view) { return {view.log(), view.tenant()
 // Signs only what can be neither lost nor misread; otherwise the view has a fault.
 std::string signed_checkpoint(const Call& call, const View& view) {
   const ledger::Frontier tree = view.or_fault(tree_of(view).frontier());
-  const std::string origin = origin_of(view);
+  const std::string origin = log_origin_of(view);
   view.or_fault(view.log().sync_head());
   if (view.fault()) return "";
   return ledger::sign_checkpoint(origin, {tree.size(), tree.root()}, call.keys);
@@ -30,7 +30,7 @@ std::string signed_checkpoint(const Call& call, const View& view) {
 rules::Decision<std::string> get_checkpoint(const Call& call, const View& view) {
   json::Writer out;
   out.begin_object().key("checkpoint").string(signed_checkpoint(call, view));
-  out.key("verifierKey").string(ledger::verifier_key(origin_of(view), call.keys.public_key()));
+  out.key("verifierKey").string(ledger::verifier_key(log_origin_of(view), call.keys.public_key()));
   return out.end_object().take();
 }
 

@@ -1,6 +1,7 @@
 #include "api/capabilities/proposal_timer.h"
 
 #include <condition_variable>
+#include <tuple>
 
 #include "api/capabilities/carry_out.h"
 #include "api/capabilities/guarded.h"
@@ -44,7 +45,7 @@ void ProposalTimer::sweep(TenantId tenant) {
   const Micros now = wall_time();
   for (const projections::OpenProposal& open : projections::open_proposals(view)) {
     const bool cooled_off = open.not_before != 0 && now >= open.not_before;
-    if (open.expires == 0 || !(cooled_off || now >= open.expires)) continue;
+    if (open.expires == 0 || (!cooled_off && now < open.expires)) continue;
     const auto proposal = projections::find_proposal(view, open.seq);
     if (proposal && (proposal->status(view, now) != ProposalStatus::pending ||
                      is_due(view, operator_rules_, *proposal, now))) {
@@ -63,7 +64,7 @@ void ProposalTimer::settle(TenantId tenant, Seq proposal) {
     const Result<> stored = engine_.run([&](Group& group) {
       const View view = group.view(tenant);
       Turn turn(call, view, group);
-      (void)guarded(view, call.trace.request, [&] { return decide(turn); });
+      std::ignore = guarded(view, call.trace.request, [&] { return decide(turn); });
       errand = std::move(turn.errand);
     });
     decide = stored && errand ? errand() : nullptr;

@@ -141,9 +141,9 @@ void Service::start(std::string public_url) {
 Service::~Service() {
   timer_.reset();
   // The commands that are waiting may yet start errands, and those submit commands again.
-  (void)engine_.run([](Group& /*none*/) {});
+  std::ignore = engine_.run([](Group& /*none*/) {});
   errands_.reset();
-  (void)engine_.run([](Group& /*none*/) {});
+  std::ignore = engine_.run([](Group& /*none*/) {});
 }
 
 rules::Decision<Principal> Service::admit(std::string_view key, Channel via) const {

@@ -119,7 +119,8 @@ CommandResult<> ask_to_decide(const ApproveOptions& options, const json::Value& 
                    "nothing is decided without asking, and there is no terminal to ask on. Review "
                    "it, then add --yes.");
   }
-  if (confirm(options.withdraw ? "Withdraw?" : options.reject ? "Reject?" : "Approve?")) return {};
+  const char* decision = options.reject ? "Reject?" : "Approve?";
+  if (confirm(options.withdraw ? "Withdraw?" : decision)) return {};
   return give_up(ExitStatus::refused, "nothing was decided");
 }
 

@@ -292,7 +292,7 @@ Decision<bool> ChangeSecrets::mask() {
   const json::Value& clear = change_.request.config;
   const json::Value nothing;
   SecretAddresses addresses(clear);
-  SecretAddresses old_addresses(stored_.empty() ? nothing : *change_.before());
+  SecretAddresses old_addresses(change_.clear_before ? *change_.clear_before : nothing);
   json::Value masked = clear;
   bool redirects = false;
   // Such a plan could not see the addresses within the stored secrets.

@@ -30,7 +30,7 @@ bool is_address(std::string_view name, std::string_view text) {
 // Changing the password in a URL sends nothing elsewhere.
 ledger::Hash identity_of(std::string_view place, std::string_view address) {
   static const RE2 password(R"(^[[:alpha:]][\w+.:-]*://[^\s/\\?#@:]*:([^\s/\\?#@]+)@)");
-  const std::string_view separator("", 1);
+  const std::string_view separator("\0", 1);
   re2::StringPiece found;
   if (!address.contains('@') || !RE2::PartialMatch(address, password, &found)) {
     return ledger::sha256({place, separator, address});
