@@ -85,6 +85,14 @@ file(GLOB embedded CONFIGURE_DEPENDS ledger/catalog/*.json api/capabilities/sche
      api/capabilities/topics/*.md)
 embed(${embedded})
 
+# The console's files, as a list of {name, text}.
+file(GLOB assets CONFIGURE_DEPENDS api/console/assets/*.html api/console/assets/*.css
+     api/console/assets/*js api/console/assets/*.svg)
+embed(${assets})
+list(TRANSFORM assets REPLACE "^.*/(.*)$" "{\"\\1\",\n#include \"api/console/assets/\\1.inc\"\n},\n")
+list(JOIN assets "" assets)
+file(CONFIGURE OUTPUT ${generated}/api/console/assets.inc CONTENT "@assets@" @ONLY)
+
 add_custom_command(
   OUTPUT ${generated}/ledger/log/envelope_generated.h
   COMMAND ${FLATC} --cpp --scoped-enums -o ${generated}/ledger/log
@@ -103,7 +111,8 @@ room(api/auth projections)
 room(api/outbound CURL::libcurl Boost::url ledger_json)
 room(api/capabilities api_engine api_auth api_outbound)
 room(api/mcp api_capabilities Boost::url)
-room(api/http api_mcp)
+room(api/console api_capabilities)
+room(api/http api_console api_mcp)
 room(api/files ledger_rules PkgConfig::tomlplusplus PkgConfig::yaml)
 room(api/cli api_files api_http api_outbound CLI11::CLI11)
 

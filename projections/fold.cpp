@@ -7,6 +7,7 @@
 #include "projections/projects.h"
 #include "projections/proposals.h"
 #include "projections/settings.h"
+#include "projections/sign_ins.h"
 
 namespace settled::projections {
 
@@ -15,6 +16,7 @@ void fold(const ledger::Event& event, RowWriter& rows) {
   fold_settings(event, rows);
   fold_projects(event, rows);
   fold_credentials(event, rows);
+  fold_sign_ins(event, rows);
   fold_idempotency(event, rows);
   fold_proposals(event, rows);
   fold_history(event, rows);

@@ -23,6 +23,13 @@ std::string describe_row(std::string_view key) {
     case Table::open_proposal:
     case Table::proposed_call:
       return fmt::format("the proposals and intents of tenant {:08x}", tenant);
+    case Table::invitation:
+    case Table::invitee:
+    case Table::password:
+    case Table::session:
+    case Table::milestone:
+    case Table::failures:
+      return fmt::format("the sign-ins of tenant {:08x}", tenant);
     case Table::idempotency:
       return fmt::format("an idempotency record of tenant {:08x}", tenant);
     default:

@@ -21,6 +21,12 @@ enum class Table : char {
   consequence = 'q',
   open_proposal = 'o',
   proposed_call = 'h',
+  invitation = 'v',
+  invitee = 'e',
+  password = 'w',
+  session = 'g',
+  milestone = 'm',
+  failures = 'f',
   // Index terms.
   revisions = 'R',  // The events that altered a key.
   mentions = 'M',   // Those that named it and left it as it was.

@@ -37,7 +37,11 @@ rules::Decision<std::string> get_proof(const Call& call, const projections::View
 
 // keys.cpp
 rules::Decision<Decide> create_key(Call& call, const projections::View& view);
+rules::Decision<std::string> list_keys(const Call& call, const projections::View& view);
 rules::Decision<Decide> revoke_key(Call& call, const projections::View& view);
+
+// invitations.cpp
+rules::Decision<Decide> invite_member(Call& call, const projections::View& view);
 
 // tenants.cpp
 rules::Decision<Decide> create_tenant(Call& call, const projections::View& view);

@@ -26,6 +26,8 @@ constexpr std::array table{
     Capability{"get_branding_image",    Scope::settings_read,  Callers::no_agents, get_branding_image},
     Capability{"create_key",            Scope::admin,          Callers::people,    create_key},
     Capability{"revoke_key",            Scope::admin,          Callers::people,    revoke_key},
+    Capability{"list_keys",             Scope::settings_read,  Callers::no_agents, list_keys},
+    Capability{"invite_member",         Scope::admin,          Callers::people,    invite_member},
     Capability{"create_tenant",         Scope::admin,          Callers::people,    create_tenant},
 };
 // clang-format on

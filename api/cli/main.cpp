@@ -220,6 +220,8 @@ void add_serving_commands(CommandLine& line) {
   init.option("--catalog", &InitOptions::catalog, "NAME", "The built-in kinds: platform or none")
       ->check(CLI::IsMember({"platform", "none"}).description(""))
       ->capture_default_str();
+  init.option("--public-url", &InitOptions::public_url, "URL", "For the sign-in link")
+      ->capture_default_str();
   init.json_flag();
 
   const auto serve = line.add(operator_group, "serve", "Serve MCP and REST", run_serve);
@@ -273,6 +275,8 @@ void add_maintenance_commands(CommandLine& line) {
   recover.data_option();
   recover.option("--owner", &RecoverOptions::owner, "EMAIL", "Who gets the key")->required();
   recover.option("--tenant", &RecoverOptions::tenant, "NAME", "Default: the first tenant");
+  recover.option("--public-url", &RecoverOptions::public_url, "URL", "For the sign-in link")
+      ->capture_default_str();
   recover.json_flag();
 }
 

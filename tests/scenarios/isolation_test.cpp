@@ -34,6 +34,8 @@ const std::map<std::string_view, std::vector<std::string_view>> probes{
     {"get_branding_image", {R"({"filename":"other.svg"})"}},
     {"create_key", {R"({"class":"person","name":"n","member":"ann@example.com"})"}},
     {"revoke_key", {R"({"id":"OTHER_KEY_ID"})"}},
+    {"list_keys", {"{}"}},
+    {"invite_member", {R"({"member":"ann@example.com"})"}},
     {"create_tenant", {R"({"name":"acme","owner":"eve@example.com"})"}},
 };
 
@@ -114,6 +116,7 @@ TEST_P(Isolation, NoCapabilityShowsOrChangesAnotherTenant) {
       {"upload_branding_image", R"("action":"create")"},
       {"create_key", "MEMBER_NOT_FOUND"},
       {"revoke_key", "KEY_NOT_FOUND"},
+      {"invite_member", "MEMBER_NOT_FOUND"},
       {"create_tenant", GetParam() ? "FORBIDDEN" : "TENANT_EXISTS"}};
   for (const api::Capability& row : api::capabilities()) {
     for (const std::string_view written : probes.at(row.name)) {

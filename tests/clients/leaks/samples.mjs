@@ -128,6 +128,8 @@ export const samples = (fresh) => ({
     },
   ],
   revoke_key: [{ id: "k-0" }],
+  list_keys: [{}],
+  invite_member: [{ member: "spare@example.com" }],
   create_tenant: [{ name: fresh, owner: "first@example.com", catalog: "none" }],
 });
 
