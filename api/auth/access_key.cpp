@@ -11,8 +11,6 @@
 namespace settled::api {
 namespace {
 
-// A key is this, the tenant, and the random bytes, both in hex.
-constexpr std::string_view key_prefix = "stl_";
 constexpr std::size_t tenant_digits = 8;
 constexpr std::size_t key_random_bytes = 24;
 
@@ -45,10 +43,15 @@ json::Value Grant::to_config() const {
   return config;
 }
 
-std::optional<PresentedKey> PresentedKey::parse(std::string_view key) {
-  if (key.size() != key_prefix.size() + tenant_digits + (2 * key_random_bytes)) return std::nullopt;
+std::string new_token(std::string_view prefix, TenantId tenant) {
+  return fmt::format("{}{:08x}{}", prefix, tenant,
+                     ledger::to_hex(ledger::random_bytes(key_random_bytes)));
+}
+
+std::optional<PresentedKey> PresentedKey::parse(std::string_view key, std::string_view prefix) {
+  if (key.size() != prefix.size() + tenant_digits + (2 * key_random_bytes)) return std::nullopt;
   PresentedKey presented{.digest = ledger::sha256({key})};
-  const char* digits = key.data() + key_prefix.size();
+  const char* digits = key.data() + prefix.size();
   // A misread tenant is harmless: no other tenant has this digest.
   std::from_chars(digits, digits + tenant_digits, presented.tenant, 16);
   return presented;
@@ -57,8 +60,7 @@ std::optional<PresentedKey> PresentedKey::parse(std::string_view key) {
 IssuedKey::IssuedKey(TenantId tenant, Grant grant)
     : grant_(std::move(grant)),
       id_("k-" + ledger::to_hex(ledger::random_bytes(6))),
-      secret_(fmt::format("{}{:08x}{}", key_prefix, tenant,
-                          ledger::to_hex(ledger::random_bytes(key_random_bytes)))),
+      secret_(new_token(key_prefix, tenant)),
       digest_(ledger::sha256({secret_})) {}
 
 rules::ChangeRequest IssuedKey::change() const {

@@ -28,12 +28,20 @@ struct Grant {
   json::Value to_config() const;
 };
 
-// A key as a caller presents it. The key names its tenant, so that no argument has to.
+// A token is one of these, then its tenant and 24 random bytes, both in hex.
+inline constexpr std::string_view key_prefix = "stl_";
+inline constexpr std::string_view session_prefix = "stl_s_";
+inline constexpr std::string_view invitation_prefix = "stl_i_";
+
+std::string new_token(std::string_view prefix, TenantId tenant);
+
+// A key or another token, as a caller presents it. It names its tenant, so that no argument has to.
 struct PresentedKey {
   TenantId tenant = 0;
   ledger::Hash digest{};
 
-  static std::optional<PresentedKey> parse(std::string_view key);
+  static std::optional<PresentedKey> parse(std::string_view key,
+                                           std::string_view prefix = key_prefix);
 };
 
 // A new key. Only its digest is ever stored.

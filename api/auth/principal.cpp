@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/auth/session.h"
 #include "ledger/memo.h"
 #include "ledger/rules/catalog.h"
 #include "ledger/rules/members.h"
@@ -58,6 +59,20 @@ rules::Decision<Principal> holder_of_key(const projections::View& view,
   return holder_of(view, *grant, rules::id_of(resource_key), via, now);
 }
 
+rules::Decision<Principal> holder_of_session(const projections::View& view,
+                                             const PresentedKey& cookie, Micros now) {
+  const auto session = projections::find_session(view, session_id(cookie.digest));
+  if (!session || session->digest != cookie.digest || is_past_its_life(view, *session, now))
+    return std::unexpected(session_ended());
+  auto password = password_behind(view, *session);
+  if (!password) return std::unexpected(session_ended());
+  Grant grant = session_grant(session->member);
+  grant.earlier_issuers = std::move(password->issuers);
+  auto principal = holder_of(view, grant, session->id, Channel::console, now);
+  if (principal) principal->key = cookie;
+  return principal;
+}
+
 }  // namespace
 
 ledger::Actor Principal::actor_with_issuers() const {
@@ -68,6 +83,7 @@ ledger::Actor Principal::actor_with_issuers() const {
 
 rules::Decision<Principal> authenticate(const projections::View& view, const PresentedKey& key,
                                         Channel via, Micros now) {
+  if (via == Channel::console) return holder_of_session(view, key, now);
   const projections::Row resource_key = projections::find_credential(view, key.digest);
   if (!resource_key) return std::unexpected(invalid_key());
   auto principal = holder_of_key(view, *resource_key, via, now);
@@ -82,10 +98,10 @@ rules::Decision<Principal> principal_of_past_call(const projections::View& view,
     return holder_of_key(view, rules::key_of(rules::access_key_kind, actor.credential), event.via,
                          now);
   }
-  const Grant session{.credential_class = CredentialClass::person,
-                      .member = std::string(actor.member),
-                      .scopes = Scopes::default_for(CredentialClass::person)};
-  return holder_of(view, session, actor.credential, event.via, now);
+  // Whoever has the id of a deleted member is someone else.
+  if (projections::last_milestone(view, projections::Milestone::deletion, actor.member) > event.seq)
+    return std::unexpected(session_ended());
+  return holder_of(view, session_grant(actor.member), actor.credential, event.via, now);
 }
 
 rules::Refusal missing_key() {

@@ -9,7 +9,7 @@
 
 namespace settled::api {
 
-// A caller whose key is good.
+// A caller whose key or session is good.
 struct Principal {
   PresentedKey key;
   rules::Caller caller;
@@ -25,6 +25,7 @@ struct Principal {
 };
 
 // Who holds this key, with the role that they have in `view`. Over MCP, everyone is an agent.
+// Over the console, and only there, `key` is a session's cookie.
 rules::Decision<Principal> authenticate(const projections::View& view, const PresentedKey& key,
                                         Channel via, Micros now);
 

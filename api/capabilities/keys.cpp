@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include "api/capabilities/credential_rights.h"
 #include "api/capabilities/handlers.h"
 #include "api/capabilities/own_changes.h"
+#include "api/capabilities/wire.h"
 #include "ledger/rules/access.h"
 #include "ledger/rules/catalog.h"
 #include "ledger/rules/members.h"
@@ -13,26 +15,25 @@ namespace {
 using rules::Category;
 using rules::Decision;
 
-std::unexpected<rules::Refusal> key_forbidden(std::string error, std::string hint) {
-  return std::unexpected(
-      rules::Refusal{Category::permission, "FORBIDDEN", std::move(error), std::move(hint)});
+Decision<> check_manages_keys(const Turn& turn, std::string_view member) {
+  return check_manages_keys_of(turn.view, turn.call.caller(), turn.call.operator_rules, member);
 }
 
-// People manage their own keys, admins everyone's but an owner's, and an auditor changes nothing.
-Decision<> check_manages_keys_of(const Turn& turn, std::string_view member) {
-  const rules::Caller& caller = turn.call.caller();
-  if (member == caller.member && caller.writes_as(Role::member)) return {};
-  if (caller.role == Role::auditor)
-    return key_forbidden("An auditor changes nothing, keys included.", "Ask an admin.");
-  const rules::Member holder = rules::find_member(turn.view, member).value_or(rules::Member());
-  const bool takes_an_owner =
-      holder.role == Role::owner ||
-      rules::is_deployment_editor(turn.view, turn.call.operator_rules, holder.email);
-  const Role needed = takes_an_owner ? Role::owner : Role::admin;
-  if (caller.prefixes.empty() && caller.writes_as(needed)) return {};
-  return key_forbidden("You may not manage this member's keys.",
-                       "It takes an admin, or for an owner's or a deployment editor's keys an "
-                       "owner, whose key has no prefixes.");
+void write_listed_key(json::Writer& out, const projections::View& view, std::string_view id,
+                      const Grant& grant, Seq revision) {
+  const auto write_list = [&](std::string_view name, const std::vector<std::string>& texts) {
+    out.key(name).value(json::Array(texts.begin(), texts.end()));
+  };
+  out.begin_object().key("id").string(id).key("class").string(name_of(grant.credential_class));
+  out.key("name").string(grant.name).key("member").begin_object().key("id").string(grant.member);
+  out.key("email").string(rules::find_member(view, grant.member).value_or(rules::Member()).email);
+  write_text_or_null(out.end_object(), "issuedBy", grant.issued_by);
+  out.key("scopes").value(grant.scopes.to_json());
+  write_list("prefixes", grant.prefixes);
+  write_list("reveal", grant.reveals);
+  write_text_or_null(out, "expires", grant.expires ? rules::format_time(*grant.expires) : "");
+  const auto record = view.record(revision);
+  out.key("time").string(rules::format_time(record ? record->event().time : 0)).end_object();
 }
 
 // The grant that the arguments ask for, which is never wider than the issuer's own.
@@ -89,16 +90,12 @@ Decision<Decide> create_key(Call& call, const projections::View& /*view*/) {
     if (const std::string_view email = turn.call.text("member"); !email.empty()) {
       grant.member = rules::find_member_by_email(turn.view, email).value_or(rules::Member()).id;
     }
-    SETTLED_TRY(check_manages_keys_of(turn, grant.member));
+    SETTLED_TRY(check_manages_keys(turn, grant.member));
     if (!grant.reveals.empty() && !turn.call.caller().writes_as(Role::admin)) {
       return key_forbidden("Only an admin may let a key see secrets.",
                            "Ask an admin for this key.");
     }
-    if (grant.member.empty()) {
-      return std::unexpected(rules::Refusal{Category::not_found, "MEMBER_NOT_FOUND",
-                                            "No member has this address.",
-                                            "Add them first, as a resource of the kind `member`."});
-    }
+    if (grant.member.empty()) return std::unexpected(member_not_found());
     const IssuedKey key(turn.view.tenant(), std::move(grant));
     const auto plan = plan_own_changes(turn.view, {key.change()});
     SETTLED_TRY(plan);
@@ -110,6 +107,24 @@ Decision<Decide> create_key(Call& call, const projections::View& /*view*/) {
   };
 }
 
+Decision<std::string> list_keys(const Call& call, const projections::View& view) {
+  const rules::Caller& caller = call.caller();
+  std::vector<std::pair<std::string, rules::Resource>> stored;
+  view.each(rules::access_key_kind, [&](std::string_view key, const rules::Resource& resource) {
+    if (caller.reaches(key)) stored.emplace_back(rules::id_of(key), resource);
+  });
+  std::ranges::stable_sort(stored, {}, [](const auto& each) { return each.second.revision; });
+
+  json::Writer out;
+  out.begin_object().key("keys").begin_array();
+  for (const auto& [id, resource] : stored) {
+    const Grant grant = Grant::from_config(resource.config);
+    if (grant.member == caller.member || caller.reads_as(Role::admin))
+      write_listed_key(out, view, id, grant, resource.revision);
+  }
+  return out.end_array().end_object().take();
+}
+
 Decision<Decide> revoke_key(Call& /*call*/, const projections::View& /*view*/) {
   return [](Turn& turn) -> Decision<Answer> {
     const std::string_view given = turn.call.text("id");  // Listings show it as a resource's key.
@@ -117,12 +132,11 @@ Decision<Decide> revoke_key(Call& /*call*/, const projections::View& /*view*/) {
                                                                          : given);
     const rules::Resource stored = turn.view.find(rules::key_of(rules::access_key_kind, id));
     if (!stored.exists()) {
-      return std::unexpected(
-          rules::Refusal{Category::not_found, "KEY_NOT_FOUND",
-                         "There is no key with this id, or it is revoked already.",
-                         "An admin finds the ids by get_settings with the kind access-key."});
+      return std::unexpected(rules::Refusal{
+          Category::not_found, "KEY_NOT_FOUND",
+          "There is no key with this id, or it is revoked already.", "list_keys shows the ids."});
     }
-    SETTLED_TRY(check_manages_keys_of(turn, Grant::from_config(stored.config).member));
+    SETTLED_TRY(check_manages_keys(turn, Grant::from_config(stored.config).member));
     const auto plan = plan_own_changes(
         turn.view,
         {{.kind = std::string(rules::access_key_kind), .id = id, .op = rules::Op::remove}});

@@ -39,6 +39,7 @@ class Service {
                                        std::string_view key, std::string_view at) const;
 
   bool takes_writes() const { return engine_.takes_writes(); }
+  const rules::OperatorRules& operator_rules() const { return operator_rules_; }
   Engine& engine() const { return engine_; }
 
  private:

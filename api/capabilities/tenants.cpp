@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "api/auth/invitation.h"
+#include "api/auth/sign_in_policy.h"
 #include "api/capabilities/handlers.h"
 #include "api/capabilities/own_changes.h"
 #include "ledger/log/checkpoint.h"
@@ -78,8 +80,11 @@ Decision<json::Value> found_tenant(Group& group, const ledger::Keyring& keys,
   if (founding.catalog == rules::Catalog::platform) {
     changes.push_back({.kind = "governance", .id = "password_policy", .config = json::Object()});
   }
-  const auto plan = plan_own_changes(EmptyTenant(founding.catalog), std::move(changes));
+  const EmptyTenant empty(founding.catalog);
+  const auto plan = plan_own_changes(empty, std::move(changes));
   SETTLED_TRY(plan);
+  const IssuedInvitation invitation(tenant, owner,
+                                    group.now() + SignInPolicy::of(empty).invitation_life);
 
   const projections::Profile profile{.name = founding.name,
                                      .catalog = founding.catalog,
@@ -97,6 +102,7 @@ Decision<json::Value> found_tenant(Group& group, const ledger::Keyring& keys,
   first_batch.via = founder.via;
   owner_key.attach_digest(first_batch);
   agent_key.attach_digest(first_batch);
+  invitation.attach(first_batch);
   group.append(std::move(first_batch));
 
   const std::string key = fmt::format("{}/{:08x}", projections::tenant_kind, tenant);
@@ -110,7 +116,8 @@ Decision<json::Value> found_tenant(Group& group, const ledger::Keyring& keys,
                       {"ownerKey", owner_key.secret()},
                       {"agentKey", agent_key.secret()},
                       {"verifierKey", ledger::verifier_key(ledger::origin(tenant, profile.epoch),
-                                                           keys.public_key())}};
+                                                           keys.public_key())},
+                      {"signInLink", invitation.url(founding.public_url)}};
 }
 
 }  // namespace
@@ -132,7 +139,8 @@ Decision<json::Value> found_deployment(Group& group, const ledger::Keyring& keys
 
 Decision<Decide> create_tenant(Call& call, const projections::View& /*view*/) {
   Founding founding{std::string(call.text("name")), std::string(call.text("owner")),
-                    named_or(call.text("catalog"), rules::Catalog::platform)};
+                    named_or(call.text("catalog"), rules::Catalog::platform),
+                    call.operator_rules.public_url};
   SETTLED_TRY(check_founding(founding));
   return [founding = std::move(founding)](Turn& turn) -> Decision<Answer> {
     const rules::Caller& caller = turn.call.caller();
@@ -159,7 +167,7 @@ Decision<Decide> create_tenant(Call& call, const projections::View& /*view*/) {
 }
 
 Decision<json::Value> recover_ownership(Group& group, std::string_view tenant_name,
-                                        std::string_view email) {
+                                        std::string_view email, std::string_view public_url) {
   const auto tenant = find_tenant(group, tenant_name);
   SETTLED_TRY(tenant);
   if (!*tenant) {
@@ -179,11 +187,14 @@ Decision<json::Value> recover_ownership(Group& group, std::string_view tenant_na
   const auto plan = plan_own_changes(
       view,
       {{.kind = std::string(rules::member_kind), .id = member, .config = config}, key.change()});
+  const IssuedInvitation invitation(view.tenant(), member,
+                                    group.now() + SignInPolicy::of(view).invitation_life);
   json::Object recovered{{"tenant", view.profile().name},
                          {"member", member},
                          {"added", !known},
                          {"id", key.id()},
-                         {"ownerKey", key.secret()}};
+                         {"ownerKey", key.secret()},
+                         {"signInLink", invitation.url(public_url)}};
   if (view.fault()) return std::unexpected(unreadable(*view.fault()));
   SETTLED_TRY(plan);
 
@@ -192,6 +203,7 @@ Decision<json::Value> recover_ownership(Group& group, std::string_view tenant_na
   event.tenant = view.tenant();
   event.via = Channel::cli;
   key.attach_digest(event);
+  invitation.attach(event);
   group.append(std::move(event));
   return recovered;
 }

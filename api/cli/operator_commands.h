@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "api/cli/exit_status.h"
+#include "ledger/rules/operator_rules.h"
 
 // The commands that open a data folder themselves.
 namespace settled::api {
@@ -14,6 +15,7 @@ struct InitOptions {
   std::string tenant = "default";
   std::string owner = "owner@example.com";
   std::string catalog = "platform";  // Or "none".
+  std::string public_url{rules::default_public_url};
   bool json = false;
 };
 ExitStatus run_init(const InitOptions& options);
@@ -47,6 +49,7 @@ struct RecoverOptions {
   std::filesystem::path data;
   std::string owner;
   std::string tenant;  // Empty: the first tenant.
+  std::string public_url{rules::default_public_url};
   bool json = false;
 };
 ExitStatus run_recover(const RecoverOptions& options);

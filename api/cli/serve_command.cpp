@@ -12,17 +12,19 @@
 namespace settled::api {
 namespace {
 
-void print_next_steps(const ListenAddress& address) {
+void print_next_steps(const ListenAddress& address, std::string_view public_url) {
   const std::string url = address.url();
   const std::string program = program_invocation_name;
   print_block(
       stdout, "",
-      fmt::format("settled is serving on {0}\n\n"
-                  "Next, in another terminal, with the keys that `init` printed:\n"
-                  "  export SETTLED_URL={0} SETTLED_KEY=<ownerKey>\n"
-                  "  {1} get\n"
-                  "An MCP client connects to {0}/mcp with `Authorization: Bearer <agentKey>`.",
-                  url, program));
+      fmt::format(
+          "settled is serving on {0}\n\n"
+          "The console is at {2}/. The first time, open the signInLink that `init` printed.\n"
+          "Or, in another terminal, with the keys that `init` printed:\n"
+          "  export SETTLED_URL={0} SETTLED_KEY=<ownerKey>\n"
+          "  {1} get\n"
+          "An MCP client connects to {0}/mcp with `Authorization: Bearer <agentKey>`.",
+          url, program, public_url));
   (void)std::fflush(stdout);
 }
 
@@ -86,9 +88,14 @@ ExitStatus run_serve(const ServeOptions& options) {
   SitePolicy sites{options.allowed_hosts, options.allowed_origins};
   if (!address->is_any)
     sites.hosts.push_back(address->url().substr(std::string_view("http://").size()));
+  if (const std::string origin = origin_of(options.public_url); !origin.empty()) {
+    sites.hosts.push_back(origin.substr(origin.rfind('/') + 1));
+    sites.origins.push_back(origin);
+  }
   Service service(**engine, std::move(*operator_rules));
+  AuthEndpoint auth(service, ledger::DataFolder{options.data}.lockouts());
   const Router router(
-      service, std::move(sites),
+      service, auth, std::move(sites),
       options.legacy_mcp_only ? McpEndpoint::Eras::legacy_only : McpEndpoint::Eras::both);
   auto server = HttpServer::listen(*address, router, std::chrono::seconds(options.request_timeout));
   if (!server) {
@@ -97,7 +104,7 @@ ExitStatus run_serve(const ServeOptions& options) {
   }
   address->port = server->port();
   service.start(public_url_of(options, *address));
-  print_next_steps(*address);
+  print_next_steps(*address, service.operator_rules().public_url);
   server->run();
   spdlog::default_logger()->flush();
   return ExitStatus::done;

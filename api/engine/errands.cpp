@@ -6,10 +6,11 @@
 namespace settled::api {
 
 struct Errands::Pool {
-  boost::asio::thread_pool threads{8};
+  explicit Pool(std::size_t count) : threads(count) {}
+  boost::asio::thread_pool threads;
 };
 
-Errands::Errands() : pool_(std::make_unique<Pool>()) {}
+Errands::Errands(std::size_t threads) : pool_(std::make_unique<Pool>(threads)) {}
 
 Errands::~Errands() { pool_->threads.join(); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <memory>
 
@@ -8,7 +9,7 @@ namespace settled::api {
 // Threads for work that waits on a network, which the commit loop must never do.
 class Errands {
  public:
-  Errands();
+  explicit Errands(std::size_t threads = 8);
   Errands(const Errands&) = delete;
   Errands& operator=(const Errands&) = delete;
   ~Errands();  // Finishes all that was posted.

@@ -29,19 +29,26 @@ enum class Header : std::uint8_t {
   mcp_method,
   mcp_name,
   last_event_id,
+  cookie,
+  settled_csrf,
 };
 
 }  // namespace settled::api
 
 template <>
-inline constexpr auto settled::names<settled::api::Header> = words(
-    "host", "origin", "authorization", "expect", "if-none-match", "idempotency-key", "traceparent",
-    "settled-via", "mcp-protocol-version", "mcp-method", "mcp-name", "last-event-id");
+inline constexpr auto settled::names<settled::api::Header> =
+    words("host", "origin", "authorization", "expect", "if-none-match", "idempotency-key",
+          "traceparent", "settled-via", "mcp-protocol-version", "mcp-method", "mcp-name",
+          "last-event-id", "cookie", "settled-csrf");
 
 namespace settled::api {
 
 inline constexpr std::uint32_t max_header_bytes = 16 << 10;
 inline constexpr std::uint64_t max_body_bytes = 4 << 20;
+
+// Anyone may send a body here, so it must be small.
+inline constexpr std::string_view auth_path = "/auth/";
+inline constexpr std::uint64_t max_auth_body_bytes = 16 << 10;
 
 struct HttpRequest {
   std::string method;
@@ -60,9 +67,10 @@ struct HttpRequest {
 
 struct HttpResponse {
   unsigned status = 200;
-  std::string body;                // JSON, if there is any.
+  std::string body;
   std::string headers;             // Whole lines. No text of a caller's may go into them.
   std::unique_ptr<Stream> stream;  // In place of a body. The connection ends with it.
+  std::string_view content_type = "application/json";
 
   void add_header(std::string_view name, std::string_view value) {
     headers.append(name).append(": ").append(value).append("\r\n");
@@ -76,6 +84,7 @@ enum class HttpFault : std::uint8_t {
   malformed,
   headers_too_large,
   body_too_large,
+  auth_body_too_large,
   too_slow,
   too_many_connections
 };

@@ -28,6 +28,7 @@ class RequestParser final : public boost::beast::http::basic_parser<true> {
     request_.takes_chunks = version >= 11;
     request_.method = method;
     request_.target = target;
+    if (request_.target.starts_with(auth_path)) body_limit(max_auth_body_bytes);
   }
 
   void on_field_impl(boost::beast::http::field field, Text name, Text value, Code& error) override {

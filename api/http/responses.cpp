@@ -67,6 +67,13 @@ HttpResponse fault_response(HttpFault fault) {
                                "Split the batch.",
                                {{"maxBytes", max_body_bytes}}},
                               trace);
+    case HttpFault::auth_body_too_large:
+      return refusal_response({Category::too_large,
+                               "REQUEST_TOO_LARGE",
+                               "A body under /auth/ takes at most 16 KiB.",
+                               "Send only the arguments of the call.",
+                               {{"maxBytes", max_auth_body_bytes}}},
+                              trace);
     case HttpFault::too_slow:
       return refusal_response({Category::invalid_request,
                                "REQUEST_TIMEOUT",

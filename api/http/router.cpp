@@ -2,6 +2,7 @@
 
 #include <boost/beast/core/string.hpp>
 
+#include "api/http/console_files.h"
 #include "api/http/openapi.h"
 #include "api/http/responses.h"
 #include "api/http/rest.h"
@@ -29,17 +30,24 @@ HttpResponse wrong_method(std::string_view allowed, const Trace& trace) {
   return response;
 }
 
+rules::Refusal nothing_at_path() {
+  return {Category::not_found, "NOT_FOUND", "There is nothing at this path.",
+          "GET /openapi.json lists the calls. MCP is at /mcp."};
+}
+
 }  // namespace
 
 struct Router::Admitted {
   Principal principal;
   Trace trace;
-  const Capability* capability;  // Absent for MCP, for one setting and for a watch.
-  bool is_watch;
+  const Capability* capability = nullptr;  // Absent for MCP, for one setting and for a watch.
+  bool is_watch = false;
+  const AuthRoute* auth_route = nullptr;  // With one, there is no principal.
 };
 
-Router::Router(Service& service, SitePolicy sites, McpEndpoint::Eras eras)
+Router::Router(Service& service, AuthEndpoint& auth, SitePolicy sites, McpEndpoint::Eras eras)
     : service_(service),
+      auth_(auth),
       sites_(std::move(sites)),
       watches_(service.engine(), stream_limit()),
       mcp_(service, watches_, eras) {}
@@ -71,16 +79,21 @@ std::expected<Router::Admitted, HttpResponse> Router::admit(const HttpRequest& r
   const bool gets = request.method == "GET" || request.method == "HEAD";
   if (auto answer = gets ? answer_without_key(path, trace) : std::nullopt)
     return std::unexpected(std::move(*answer));
+  // A key decides who is calling, whatever cookie comes with it.
+  const AuthRoute* auth_route = find_auth_route(path);
+  if (auth_route != nullptr || (!request.find(Header::authorization) && request.method == "POST" &&
+                                path.starts_with("/v1/") && auth_.has_cookie(request))) {
+    return admit_to_console(request, path, auth_route, std::move(trace));
+  }
   if (const auto allowed = sites_.check(request); !allowed) return refused(allowed.error());
+  if (auto file = gets ? get_console_file(path, request) : std::nullopt)
+    return std::unexpected(std::move(*file));
 
   const bool is_watch = path == watch_path;
   const bool takes_get = is_watch || path.starts_with(setting_path);
   const Capability* capability =
       !takes_get && path.starts_with("/v1/") ? find_capability(path.substr(4)) : nullptr;
-  if (!is_mcp && !takes_get && capability == nullptr) {
-    return refused({Category::not_found, "NOT_FOUND", "There is nothing at this path.",
-                    "GET /openapi.json lists the calls. MCP is at /mcp."});
-  }
+  if (!is_mcp && !takes_get && capability == nullptr) return refused(nothing_at_path());
   if (takes_get ? !gets : request.method != "POST") {
     return std::unexpected(wrong_method(takes_get ? "GET" : "POST", trace));
   }
@@ -92,6 +105,28 @@ std::expected<Router::Admitted, HttpResponse> Router::admit(const HttpRequest& r
   return Admitted{std::move(*principal), std::move(trace), capability, is_watch};
 }
 
+std::expected<Router::Admitted, HttpResponse> Router::admit_to_console(const HttpRequest& request,
+                                                                       std::string_view path,
+                                                                       const AuthRoute* route,
+                                                                       Trace trace) const {
+  trace.via = Channel::console;
+  const auto refused = [&](const rules::Refusal& refusal) {
+    return std::unexpected(refusal_response(refusal, trace));
+  };
+  if (const auto own = auth_.check_origin(request); !own) return refused(own.error());
+  if (const auto allowed = sites_.check(request); !allowed) return refused(allowed.error());
+  if (route != nullptr) {
+    const std::string_view method = is_read_by_get(*route) ? "GET" : "POST";
+    if (request.method != method) return std::unexpected(wrong_method(method, trace));
+    return Admitted{.trace = std::move(trace), .auth_route = route};
+  }
+  const Capability* capability = find_capability(path.substr(4));
+  if (capability == nullptr) return refused(nothing_at_path());
+  auto principal = auth_.admit(request);
+  if (!principal) return refused(principal.error());
+  return Admitted{std::move(*principal), std::move(trace), capability};
+}
+
 std::optional<HttpResponse> Router::screen(const HttpRequest& request) const {
   auto admitted = admit(request);
   if (admitted) return std::nullopt;
@@ -101,7 +136,9 @@ std::optional<HttpResponse> Router::screen(const HttpRequest& request) const {
 void Router::handle(const HttpRequest& request, Respond respond) const {
   auto admitted = admit(request);
   if (!admitted) return respond(std::move(admitted.error()));
-  auto& [principal, trace, capability, is_watch] = *admitted;
+  auto& [principal, trace, capability, is_watch, auth_route] = *admitted;
+  if (auth_route != nullptr)
+    return auth_.handle(*auth_route, request, std::move(trace), std::move(respond));
 
   if (trace.via == Channel::mcp) {
     McpReply reply = [respond = std::move(respond),

@@ -85,8 +85,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const bool hoarding = error == http::error::need_more && input_.size() > max_header_bytes;
     if (error == http::error::header_limit || hoarding)
       return refuse(worker_.handler_.reject(HttpFault::headers_too_large));
-    if (error == http::error::body_limit)
-      return refuse(worker_.handler_.reject(HttpFault::body_too_large));
+    if (error == http::error::body_limit) {
+      return refuse(worker_.handler_.reject(request_.target.starts_with(auth_path)
+                                                ? HttpFault::auth_body_too_large
+                                                : HttpFault::body_too_large));
+    }
     if (error && error != http::error::need_more)
       return refuse(worker_.handler_.reject(HttpFault::malformed));
     if (parser_->is_done()) return handle();
@@ -151,7 +154,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     begin_head(response);
     // The answer to a call may hold a new key or a revealed secret.
     if (request_.method == "POST") output_.append("Cache-Control: no-store\r\n");
-    if (!response.body.empty()) output_.append("Content-Type: application/json\r\n");
+    if (!response.body.empty())
+      output_.append("Content-Type: ").append(response.content_type).append("\r\n");
     if (response.status != 304) {
       output_.append("Content-Length: ")
           .append(fmt::format_int(response.body.size()).c_str())

@@ -85,6 +85,20 @@ Hash hmac_sha256(std::string_view key, std::string_view message) {
   return mac;
 }
 
+Result<Hash> scrypt(std::string_view password, std::string_view salt, ScryptCost cost) {
+  constexpr std::uint64_t most_bytes = 1 << 30;
+  Hash hash;
+  if (EVP_PBE_scrypt(password.data(), password.size(), readable_bytes(salt), salt.size(), cost.n,
+                     cost.r, cost.p, most_bytes, writable_bytes(hash), hash.size()) != 1) {
+    return fail("cannot run scrypt with N={}, r={} and p={}", cost.n, cost.r, cost.p);
+  }
+  return hash;
+}
+
+bool equal_in_constant_time(std::string_view one, std::string_view other) {
+  return one.size() == other.size() && CRYPTO_memcmp(one.data(), other.data(), one.size()) == 0;
+}
+
 void fill_random(std::span<char> bytes) { RandomPool::of_this_thread().take(bytes); }
 
 std::string random_bytes(std::size_t count) {

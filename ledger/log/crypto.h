@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "ledger/error.h"
+
 // Bytes travel as std::string and std::string_view. Every function may be called from any thread.
 namespace settled::ledger {
 
@@ -19,6 +21,17 @@ inline std::string_view bytes_of(const Hash& hash) { return {hash.data(), hash.s
 // SHA-256 of the pieces, one after another.
 Hash sha256(std::initializer_list<std::string_view> pieces);
 Hash hmac_sha256(std::string_view key, std::string_view message);
+
+struct ScryptCost {
+  int n = 0;
+  int r = 0;
+  int p = 0;
+};
+// RFC 7914. It takes 128 × n × r bytes, and fails if they are not to be had or exceed 1 GiB.
+Result<Hash> scrypt(std::string_view password, std::string_view salt, ScryptCost cost);
+
+// The time that it takes shows nothing but the lengths.
+bool equal_in_constant_time(std::string_view one, std::string_view other);
 
 // From OpenSSL's generator, through a buffer per thread: every event draws salts.
 void fill_random(std::span<char> bytes);

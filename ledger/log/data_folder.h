@@ -11,6 +11,7 @@ struct DataFolder {
   std::filesystem::path ledger() const { return root / "ledger"; }
   std::filesystem::path head() const { return root / "head"; }
   std::filesystem::path keys() const { return root / "keys"; }
+  std::filesystem::path lockouts() const { return root / "lockouts"; }
   std::filesystem::path projections() const { return root / "projections"; }
 };
 

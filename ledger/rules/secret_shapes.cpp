@@ -40,7 +40,7 @@ constexpr auto secret_shapes = std::to_array<SecretShape>({
     {"key in an address",
      {"=", ""},
      R"((?i)[?&](?:api[_-]?key|access[_-]?token|token|secret|password|sig|signature)=[^&\s]{8})"},
-    {"settled key", {"stl_", ""}, R"(stl_[0-9a-f]{56})"},
+    {"settled key", {"stl_", ""}, R"(stl_(?:[is]_)?[0-9a-f]{56})"},
 });
 constexpr std::size_t shapes_above_access_key = 6;
 constexpr std::size_t shortest_secret_text = std::string_view("s://u:p@").size();
