@@ -9,6 +9,7 @@ import { before, describe, it } from "node:test";
 
 import { controlWord, plainSecret, secretWord, shapedSecret, sightings } from "./leaks/markers.mjs";
 import { fixtures, pathsIn, samples, spoilers, spoilt, svg } from "./leaks/samples.mjs";
+import { Browser, tokenOf } from "./support/browser.mjs";
 import { changeFile, setNote } from "./support/changes.mjs";
 import { watch } from "./support/events.mjs";
 import { exchange } from "./support/http.mjs";
@@ -27,6 +28,8 @@ describe("planted secrets", () => {
   const keys = {};
   /** All that came out, by where. @type {Record<string, string[]>} */
   const seen = {};
+  /** The random parts of the tokens and cookies that the server gave out. @type {string[]} */
+  const issued = [];
   let names = 0;
   const freshName = () => `fresh${++names}x`;
 
@@ -196,7 +199,7 @@ describe("planted secrets", () => {
     const standard =
       "accept authorization content-type content-encoding cookie expect host idempotency-key if-none-match";
     const more =
-      "last-event-id mcp-method mcp-name mcp-protocol-version mcp-session-id origin settled-via traceparent user-agent x-request-id";
+      "last-event-id mcp-method mcp-name mcp-protocol-version mcp-session-id origin settled-csrf settled-via traceparent user-agent x-request-id";
     for (const header of `${standard} ${more}`.split(" ")) {
       const headers = { [header]: shapedSecret(`the header ${header}`) };
       await apply([setNote(freshName(), {})], {}, keys.person, headers);
@@ -288,6 +291,36 @@ describe("planted secrets", () => {
       filename: "a.svg",
       content: svg(shapedSecret("an upload")),
     });
+  });
+
+  it("go into every step of signing in, as passwords, tokens and cookies", async () => {
+    const browser = new Browser(server);
+    const send = async (...request) => {
+      const { status, text: body } = await browser.send(...request);
+      keep("REST", body);
+      if (status === 200 && browser.cookie) issued.push(browser.cookie.slice(-48));
+      return status;
+    };
+    const email = `${controlWord}@example.com`;
+    const token = tokenOf((await server.answer("invite_member", { member: email })).url);
+    issued.push(token.slice(-48), server.signInLink.slice(-48));
+    const [current, password] = [plainSecret("a password"), plainSecret("a new password")];
+    const steps = {
+      invitation: { token },
+      accept: { token, password: current },
+      password: { current, password },
+      "sign-in": { tenant: server.tenant, email, password },
+    };
+    for (const [step, args] of Object.entries(steps)) {
+      assert.equal(await send(`/auth/${step}`, args), 200, step);
+      // People type passwords into the wrong field.
+      for (const name of Object.keys(args))
+        await send(`/auth/${step}`, { ...args, [name]: plainSecret(`${step} ${name}`) });
+      await send(`/auth/${step}`, { ...args, [shapedSecret(step)]: "" });
+    }
+    await send("/v1/get_settings", {}, { "settled-csrf": shapedSecret("a CSRF token") });
+    await apply([setNote(freshName(), { token, text: browser.cookie })]);
+    await apply([setNote(freshName(), {})], { reason: `${server.signInLink} ${browser.cookie}` });
   });
 
   it("go into the arguments of commands", async () => {
@@ -383,7 +416,8 @@ describe("planted secrets", () => {
     for (const [place, outputs] of Object.entries(seen)) {
       const all = outputs.join("\n");
       assert.ok(sightings(controlWord, all).length > 0, `the search is blind in ${place}`);
-      leaks.push(...sightings(secretWord, all).map((sighting) => `${place}, from ${sighting}`));
+      for (const word of [secretWord, ...new Set(issued)])
+        leaks.push(...sightings(word, all).map((sighting) => `${place}, from ${sighting}`));
     }
     assert.equal(Object.keys(seen).length, 9);
     assert.ok(leaks.length === 0, [...new Set(leaks)].join("\n"));

@@ -27,6 +27,7 @@ export class Server {
   ownerKey = "";
   agentKey = "";
   verifierKey = "";
+  signInLink = "";
 
   #options;
   #process;
@@ -44,8 +45,8 @@ export class Server {
     const extra = this.#options.initArgs ?? [];
     const init = await runSettled(["init", "--data", this.data, "--json", ...extra]);
     assert.equal(init.status, 0, init.stderr);
-    const { tenant, ownerKey, agentKey, verifierKey } = JSON.parse(init.stdout);
-    Object.assign(this, { tenant, ownerKey, agentKey, verifierKey });
+    const { tenant, ownerKey, agentKey, verifierKey, signInLink } = JSON.parse(init.stdout);
+    Object.assign(this, { tenant, ownerKey, agentKey, verifierKey, signInLink });
     await this.start();
   }
 
