@@ -76,7 +76,8 @@ json::Value Placeholders::hide(json::Value value, std::string_view member) {
     const char* name;
     RE2 pattern;
   };
-  static const std::array<Sort, 6> sorts{{{"key", {"(stl_[0-9a-f]{56})"}},
+  static const std::array<Sort, 7> sorts{{{"invitation", {"(stl_i_[0-9a-f]{56})"}},
+                                          {"key", {"(stl_[0-9a-f]{56})"}},
                                           {"keyId", {R"(\b(k-[0-9a-f]{12})\b)"}},
                                           {"member", {R"(\b(m-[0-9a-f]{12})\b)"}},
                                           {"hash", {R"(\b([0-9a-f]{32})\b)"}},
