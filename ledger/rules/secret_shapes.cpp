@@ -40,7 +40,7 @@ constexpr auto secret_shapes = std::to_array<SecretShape>({
     {"key in an address",
      {"=", ""},
      R"((?i)[?&](?:api[_-]?key|access[_-]?token|token|secret|password|sig|signature)=[^&\s]{8})"},
-    {"settled key", {"stl_", ""}, R"(stl_[0-9a-f]{56})"},
+    {"settled key", {"stl_", ""}, R"(stl_(?:[is]_)?[0-9a-f]{56})"},
     // Without a user, with a slash in it, Oracle's, Go's MySQL driver's, and a DSN's key.
     {"password in an address",
      {":", "@"},
