@@ -28,19 +28,18 @@ rules::Decision<Principal> holder_of(const projections::View& view, const Grant&
                                           "This key's member is disabled.",
                                           "Ask an admin to give the member a role again."});
   }
-  Principal principal{
-      .key = {.tenant = view.tenant()},
-      .caller = {.member = grant.member,
-                 .credential = std::string(credential),
-                 .role = role,
-                 .credential_class =
-                     via == Channel::mcp ? CredentialClass::agent : grant.credential_class,
-                 .prefixes = grant.prefixes,
-                 .has_personal_key = grant.credential_class == CredentialClass::person},
-      .scopes = grant.scopes,
-      .reveals = grant.reveals,
-      .expires = grant.expires,
-      .issuers = grant.earlier_issuers};
+  Principal principal{.key = {.tenant = view.tenant()},
+                      .caller = {.member = grant.member,
+                                 .credential = std::string(credential),
+                                 .role = role,
+                                 .credential_class = via == Channel::mcp ? CredentialClass::agent
+                                                                         : grant.credential_class,
+                                 .prefixes = grant.prefixes,
+                                 .key_class = grant.credential_class},
+                      .scopes = grant.scopes,
+                      .reveals = grant.reveals,
+                      .expires = grant.expires,
+                      .issuers = grant.earlier_issuers};
   if (!grant.issued_by.empty() && grant.issued_by != grant.member &&
       std::ranges::count(principal.issuers, grant.issued_by) == 0) {
     principal.issuers.push_back(grant.issued_by);

@@ -34,7 +34,7 @@ std::string what_happened(const json::Value& event) {
   const std::string proposal = field_text(event, "proposal");
   if (type == "proposal") return "proposed " + proposal;
   if (type == "decision") return fmt::format("{} {}", json::text(event, "decision"), proposal);
-  if (type == "sign-in") return field_text(event, "step");
+  if (type == "sign-in") return "sign-in: " + field_text(event, "step");
   if (json::flag(event, "breakGlass")) return fmt::format("broke the glass ({})", proposal);
   if (type == "batch") return field_text(event, "outcome");
   return type == "intent" ? fmt::format("intent (outcome: {})", json::text(event, "outcome"))
@@ -46,7 +46,7 @@ void show_event(const json::Value& event) {
   print_line(stdout, {{"#" + field_text(event, "seq"), Tone::strong},
                       {fmt::format("  {}  ", json::text(event, "time")), Tone::faint},
                       {what_happened(event), stopped ? Tone::bad : Tone::good},
-                      {" by " + author_of(event)}});
+                      {json::text(event, "step") == "failed" ? "" : " by " + author_of(event)}});
   show_notes(stdout, event);
   for (const json::Value& approval : json::items(event, "approvals"))
     show_decision(stdout, approval);

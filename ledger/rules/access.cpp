@@ -31,7 +31,8 @@ std::unexpected<Refusal> out_of_reach(const Caller& caller) {
 }
 
 Decision<> check_read_role(const Caller& caller, const Kind& kind, Role needed) {
-  if (kind.domain == Domain::instance && !(caller.has_personal_key && caller.reads_as(needed))) {
+  if (kind.domain == Domain::instance &&
+      (caller.key_class != CredentialClass::person || !caller.reads_as(needed))) {
     return forbidden("FORBIDDEN_INSTANCE_ADMIN", "This belongs to the whole deployment.",
                      "It takes an admin with a personal key, not an agent's or an app's.");
   }

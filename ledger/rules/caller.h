@@ -20,7 +20,7 @@ struct Caller {
   CredentialClass credential_class = CredentialClass::person;
   std::vector<std::string> prefixes;  // Of the keys within reach; none means all.
 
-  bool has_personal_key = false;  // Also over MCP, where its class is `agent`.
+  CredentialClass key_class = CredentialClass::person;  // Over MCP, the other is `agent`.
 
   // settled itself, making a change that it has authorised by other means.
   static Caller trusted() { return {.role = Role::owner}; }

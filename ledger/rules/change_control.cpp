@@ -70,7 +70,10 @@ ChangeControl::ChangeControl(const json::Value& config)
 
 // A rule also covers what could switch it off: the rules, and the definitions of its kinds.
 bool ChangeControl::Rule::covers(const Caller& caller, std::string_view key) const {
-  if (std::ranges::count(classes, caller.credential_class) == 0) return false;
+  const auto is_callers = [&](CredentialClass each) {
+    return each == caller.credential_class || each == caller.key_class;
+  };
+  if (std::ranges::none_of(classes, is_callers)) return false;
   if (prefixes.empty() || key == control_kind || has_prefix(prefixes, key)) return true;
   return kind_of(key) == definition_kind && std::ranges::count(prefixes, id_of(key), kind_of) > 0;
 }
