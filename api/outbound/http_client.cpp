@@ -76,8 +76,12 @@ ResponseHead head_of(CURL* transfer) {
   curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &status);
   curl_easy_getinfo(transfer, CURLINFO_CONTENT_TYPE, &content_type);
   const std::string_view type = content_type != nullptr ? content_type : "";
+  curl_header* session = nullptr;
+  const bool has_session =
+      curl_easy_header(transfer, "Mcp-Session-Id", 0, CURLH_HEADER, -1, &session) == CURLHE_OK;
   return {.status = static_cast<int>(status),
-          .media_type = lower_case(type.substr(0, type.find_first_of("; ")))};
+          .media_type = lower_case(type.substr(0, type.find_first_of("; "))),
+          .mcp_session_id = has_session ? session->value : ""};
 }
 
 struct BodyDelivery {
@@ -129,6 +133,8 @@ void connect_through(CURL* transfer, AddressGate& gate) {
 
 void describe_request(CURL* transfer, const OutboundRequest& request) {
   curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
+  // Otherwise a name lookup that hangs would outlast both the timeout and a stop.
+  curl_easy_setopt(transfer, CURLOPT_QUICK_EXIT, 1L);
   curl_easy_setopt(transfer, CURLOPT_TCP_KEEPALIVE, 1L);
   curl_easy_setopt(transfer, CURLOPT_USERAGENT, "settled/" SETTLED_VERSION);
   curl_easy_setopt(transfer, CURLOPT_CONNECTTIMEOUT_MS, long{request.connect_timeout.count()});
@@ -196,7 +202,8 @@ std::expected<OutboundResponse, OutboundError> HttpClient::send(const OutboundRe
   if (too_large) {
     return std::unexpected(OutboundError{
         .message = fmt::format("the response exceeds {} bytes", request.max_response_bytes),
-        .request_sent = true});
+        .request_sent = true,
+        .too_large = true});
   }
   if (!head) return std::unexpected(std::move(head.error()));
   return OutboundResponse{.head = std::move(*head), .body = std::move(body)};

@@ -34,6 +34,7 @@ struct OutboundRequest {
 struct ResponseHead {
   int status = 0;
   std::string media_type;  // Content-Type in lower case, without parameters.
+  std::string mcp_session_id;
 };
 
 struct OutboundResponse {
@@ -45,6 +46,7 @@ struct OutboundError {
   std::string message;
   bool request_sent = false;  // If so, the server may have acted on it.
   bool barred = false;        // `permits` refused every address of the host.
+  bool too_large = false;     // The response exceeds `max_response_bytes`.
 };
 
 // Speaks http and https only, follows no redirects, and keeps its connections between requests.

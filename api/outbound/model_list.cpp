@@ -70,6 +70,8 @@ std::expected<std::vector<std::string>, ModelListFailure> fetch_model_list(
   const auto base = boost::urls::parse_uri(request.base_url);
   if (!base) return std::unexpected(ModelListFailure{"unreachable", "Its URL is not well-formed."});
   const auto response = HttpClient().send(models_request(*base, request));
+  if (!response && response.error().too_large)
+    return std::unexpected(ModelListFailure{"too-large", "Its answer is over 8 MiB."});
   if (!response) {
     return std::unexpected(
         ModelListFailure{response.error().barred ? "barred" : "unreachable",

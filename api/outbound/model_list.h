@@ -20,7 +20,7 @@ struct ModelListRequest {
 
 // Says nothing that the provider wrote, which could repeat the key.
 struct ModelListFailure {
-  std::string_view cause;  // barred, unreachable, status or malformed.
+  std::string_view cause;  // barred, unreachable, too-large, status or malformed.
   std::string message;
   int status = 0;
 };

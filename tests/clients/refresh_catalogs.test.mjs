@@ -218,7 +218,7 @@ describe("the call to a provider", () => {
       "long id": [sends(modelList("m".repeat(201))), malformed],
       "more pages": [sends('{"data": [], "has_more": true}'), malformed],
       "2,001 models": [sends(modelList(...Array(2001).fill("m"))), malformed],
-      "over 8 MiB": [sends(modelList("m") + " ".repeat(8 << 20)), { cause: "unreachable" }],
+      "over 8 MiB": [sends(modelList("m") + " ".repeat(8 << 20)), { cause: "too-large" }],
       "hang-up": [(response) => response.destroy(), { cause: "unreachable" }],
     };
     for (const [name, [respond, expected]] of Object.entries(cases)) {
