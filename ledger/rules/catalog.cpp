@@ -40,6 +40,9 @@ const BuiltInKinds& built_in_kinds(Catalog catalog) {
   constexpr std::string_view control =
 #include "ledger/catalog/control.json.inc"
       ;
+  constexpr std::string_view webhook =
+#include "ledger/catalog/webhook.json.inc"
+      ;
   constexpr std::string_view platform =
 #include "ledger/catalog/platform.json.inc"
       ;
@@ -56,8 +59,8 @@ const BuiltInKinds& built_in_kinds(Catalog catalog) {
 #include "ledger/catalog/projects.json.inc"
       ;
   static const std::array catalogs{
-      load_catalogs({core, control}),
-      load_catalogs({core, control, platform, facts, providers, governance, projects})};
+      load_catalogs({core, control, webhook}),
+      load_catalogs({core, control, webhook, platform, facts, providers, governance, projects})};
   return catalogs.at(std::to_underlying(catalog));
 }
 

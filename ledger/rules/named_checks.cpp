@@ -20,7 +20,7 @@ const NamedCheck* find_named_check(std::string_view name) {
   if (name.empty()) return nullptr;
   for (const auto family :
        {branding_checks(), control_checks(), definition_checks(), member_checks(), policy_checks(),
-        project_checks(), provider_checks()}) {
+        project_checks(), provider_checks(), webhook_checks()}) {
     const auto found = std::ranges::find(family, name, &NamedCheck::name);
     if (found != family.end()) return &*found;
   }

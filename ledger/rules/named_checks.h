@@ -50,5 +50,6 @@ std::span<const NamedCheck> member_checks();
 std::span<const NamedCheck> policy_checks();
 std::span<const NamedCheck> project_checks();
 std::span<const NamedCheck> provider_checks();
+std::span<const NamedCheck> webhook_checks();
 
 }  // namespace settled::rules
