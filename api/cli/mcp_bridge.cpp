@@ -16,7 +16,8 @@
 namespace settled::api {
 namespace {
 
-// Further requests wait their turn. Subscriptions last, so each adds a relay of its own.
+// Further requests wait their turn. An answer that is a stream lasts, so each adds a relay of its
+// own.
 constexpr std::size_t max_concurrent_relays = 64;
 
 // One stdio call, so that the lines of concurrent answers do not mix.
@@ -27,7 +28,7 @@ void write_to_client(std::string_view message) {
 }
 
 // Relays a client's requests side by side, each thread on a connection of its own. One thread
-// calls take(). The destructor ends subscriptions and waits for all other answers.
+// calls take(). The destructor ends streams and waits for all other answers.
 class StdioBridge {
  public:
   explicit StdioBridge(RemoteAddress server) : server_(std::move(server)) {}
@@ -38,7 +39,7 @@ class StdioBridge {
     const std::scoped_lock lock(mutex_);
     closing_ = true;
     for (Exchange& exchange : open_) {
-      if (exchange.message.is_subscription()) exchange.cancellation.request_stop();
+      if (exchange.lasts) exchange.cancellation.request_stop();
     }
     work_arrived_.notify_all();
   }
@@ -57,6 +58,7 @@ class StdioBridge {
       return;
     }
     message.legacy_revision = legacy_revision_;
+    message.session_id = session_id_;
     if (message.method() == "notifications/cancelled") {
       const bool server_must_hear = cancel(message.parameter("requestId"));
       if (!server_must_hear) return;
@@ -68,6 +70,7 @@ class StdioBridge {
   struct Exchange {
     BridgedMessage message;
     std::stop_source cancellation;
+    bool lasts = false;  // A subscription, or a call that waits for a person.
   };
 
   // Holds up later messages, as their headers name the revision agreed here.
@@ -79,8 +82,11 @@ class StdioBridge {
       }
       write_to_client(text);
     };
+    const auto note_session = [this](const ResponseHead& head) {
+      session_id_ = head.mcp_session_id;
+    };
     HttpClient client;
-    relay_message(client, server_, initialize, note_revision, {});
+    relay_message(client, server_, initialize, note_revision, note_session, {});
   }
 
   // Closes the request's stream, which is all that cancels a modern one. Returns whether it was a
@@ -98,12 +104,28 @@ class StdioBridge {
 
   void enqueue(BridgedMessage message) {
     const std::scoped_lock lock(mutex_);
-    if (message.is_subscription()) ++subscriptions_;
-    waiting_.push_back(open_.insert(open_.end(), Exchange{.message = std::move(message)}));
-    if (workers_.size() < std::min(open_.size(), max_concurrent_relays + subscriptions_)) {
+    const bool lasts = message.is_subscription();
+    if (lasts) ++lasting_;
+    waiting_.push_back(
+        open_.insert(open_.end(), Exchange{.message = std::move(message), .lasts = lasts}));
+    add_worker_if_needed();
+    work_arrived_.notify_one();
+  }
+
+  // Requires the lock.
+  void add_worker_if_needed() {
+    if (!closing_ && workers_.size() < std::min(open_.size(), max_concurrent_relays + lasting_)) {
       workers_.emplace_back([this] { work(); });
     }
-    work_arrived_.notify_one();
+  }
+
+  void note_head(Exchange& exchange, const ResponseHead& head) {
+    const std::scoped_lock lock(mutex_);
+    if (head.media_type != "text/event-stream" || exchange.lasts) return;
+    exchange.lasts = true;
+    ++lasting_;
+    if (closing_) exchange.cancellation.request_stop();
+    add_worker_if_needed();
   }
 
   void work() {
@@ -115,22 +137,25 @@ class StdioBridge {
       const auto exchange = waiting_.front();
       waiting_.pop_front();
       lock.unlock();
-      relay_message(client, server_, exchange->message, write_to_client,
-                    exchange->cancellation.get_token());
+      relay_message(
+          client, server_, exchange->message, write_to_client,
+          [&](const ResponseHead& head) { note_head(*exchange, head); },
+          exchange->cancellation.get_token());
       lock.lock();
-      if (exchange->message.is_subscription()) --subscriptions_;
+      if (exchange->lasts) --lasting_;
       open_.erase(exchange);
     }
   }
 
   const RemoteAddress server_;
   std::string legacy_revision_;
+  std::string session_id_;
 
   std::mutex mutex_;
   std::condition_variable work_arrived_;
   std::list<Exchange> open_;  // Waiting or under way.
   std::deque<std::list<Exchange>::iterator> waiting_;
-  std::size_t subscriptions_ = 0;  // Among open_.
+  std::size_t lasting_ = 0;  // Among open_.
   bool closing_ = false;
 
   std::vector<std::jthread> workers_;  // Last, so that they are joined first.

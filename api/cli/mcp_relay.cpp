@@ -38,6 +38,8 @@ OutboundRequest request_for(const RemoteAddress& server, const BridgedMessage& m
       !revision.empty()) {
     request.headers.push_back({"MCP-Protocol-Version", mirror_value(revision)});
   }
+  if (!message.session_id.empty())
+    request.headers.push_back({"Mcp-Session-Id", message.session_id});
   if (modern.empty()) return request;
 
   const std::string_view method = message.method();
@@ -174,13 +176,14 @@ json::Value bridge_error(const json::Value& id, BridgeError code, std::string_vi
 }
 
 void relay_message(HttpClient& client, const RemoteAddress& server, const BridgedMessage& message,
-                   const MessageSink& sink, const std::stop_token& stop) {
+                   const MessageSink& sink, const HeadSink& on_head, const std::stop_token& stop) {
   const OutboundRequest request = request_for(server, message);
   AnswerRelay answers(message, sink);
   EventStreamReader events;
   std::string body;
   bool streamed = false;
   const auto receive = [&](const ResponseHead& head, std::string_view piece) {
+    if (!streamed && body.empty()) on_head(head);
     if (head.media_type == "text/event-stream") {
       streamed = true;
       for (ServerSentEvent& event : events.read(piece)) answers.pass_on(std::move(event.data));

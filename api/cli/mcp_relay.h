@@ -17,6 +17,7 @@ struct BridgedMessage {
   std::string text;  // Sent as it came, so that the server judges the client's own bytes.
   json::Value body;
   std::string legacy_revision;  // What `initialize` agreed on, if it has run.
+  std::string session_id;       // What it was issued, if anything.
 
   std::string_view method() const { return json::text(body, "method"); }
 
@@ -46,9 +47,12 @@ json::Value bridge_error(const json::Value& id, BridgeError code, std::string_vi
 // Takes one JSON-RPC message or batch, on one line.
 using MessageSink = std::function<void(std::string_view message)>;
 
+// Sees the head of the answer, before any of its messages is passed on.
+using HeadSink = std::function<void(const ResponseHead& head)>;
+
 // Posts `message` to the server's MCP endpoint and passes on what comes back, as it comes. Unless
 // `stop` is requested, every request gets an answer: the server's, or an error that says why not.
 void relay_message(HttpClient& client, const RemoteAddress& server, const BridgedMessage& message,
-                   const MessageSink& sink, const std::stop_token& stop);
+                   const MessageSink& sink, const HeadSink& on_head, const std::stop_token& stop);
 
 }  // namespace settled::api

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "api/mcp/client_session.h"
 #include "api/mcp/methods.h"
 #include "api/mcp/revisions.h"
 #include "ledger/rules/secrets.h"
@@ -30,9 +31,16 @@ void write_offer(json::Writer& out, Era era) {
 void initialize(Exchange& exchange) {
   const auto* asked =
       std::ranges::find(legacy_revisions, json::text(exchange.params, "protocolVersion"));
+  const std::string_view revision =
+      asked != legacy_revisions.end() ? *asked : legacy_revisions.front();
+  // The earlier revisions have no URL elicitation.
+  if (revision == legacy_revisions.front() &&
+      declares_url_elicitation(json::member(exchange.params, "capabilities"))) {
+    exchange.responder.issue_session(
+        issue_elicitation_session(exchange.service.engine().keys(), exchange.principal));
+  }
   exchange.responder.result([&](json::Writer& out) {
-    out.key("protocolVersion")
-        .string(asked != legacy_revisions.end() ? *asked : legacy_revisions.front());
+    out.key("protocolVersion").string(revision);
     write_offer(out.key("serverInfo").raw(server_info), Era::legacy);
   });
 }
@@ -103,11 +111,14 @@ std::expected<const Method*, RpcError> route(const McpRequest& request, const js
 }
 
 // `unreadable` is what kept the message's arguments from being parsed, if anything did.
-void serve_message(Service& service, Watches& watches, const McpRequest& request,
-                   json::Value message, Era era, Principal principal, Trace trace, McpReply reply,
-                   const json::ParseError* unreadable = nullptr) {
+void serve_message(Service& service, Watches& watches, OpenPrompts& prompts,
+                   const McpRequest& request, json::Value message, Era era, Principal principal,
+                   Trace trace, McpReply reply, const json::ParseError* unreadable = nullptr) {
   const Form form = form_of(message);
-  if (form == Form::needs_no_answer) return reply({.status = 202});
+  if (form == Form::needs_no_answer) {
+    prompts.take_response(message, principal.caller.credential);
+    return reply({.status = 202});
+  }
   Responder responder(id_of_message(message), era, std::move(reply));
   const auto refuse_message = [&](const RpcError& error) {
     log_refusal(trace, "mcp", fmt::format("{} ({})", error.code, error.message));
@@ -135,12 +146,18 @@ void serve_message(Service& service, Watches& watches, const McpRequest& request
   if (unreadable != nullptr)
     return respond_as_tool(responder, refuse(unreadable_arguments(*unreadable), trace), false);
 
+  const bool opens_urls =
+      era == Era::modern
+          ? declares_url_elicitation(client_capabilities_of(message))
+          : is_elicitation_session(service.engine().keys(), principal, request.session_id);
   Exchange exchange{service,
                     watches,
+                    prompts,
                     std::move(principal),
                     std::move(trace),
                     std::move(message.as_object()["params"]),
-                    std::move(responder)};
+                    std::move(responder),
+                    opens_urls};
   (*method)->serve(exchange);
 }
 
@@ -184,12 +201,12 @@ void McpEndpoint::handle(const McpRequest& request, Principal principal, Trace t
           .error({RpcError::parse_error, 400, error.message});
     }
     error.pointer.erase(0, arguments.size());
-    return serve_message(service_, watches_, request, std::move(error.outline), its_era,
+    return serve_message(service_, watches_, prompts_, request, std::move(error.outline), its_era,
                          std::move(principal), std::move(trace), std::move(reply), &error);
   }
   const Era its_era = era(*parsed);
   if (!parsed->is_array()) {
-    return serve_message(service_, watches_, request, std::move(*parsed), its_era,
+    return serve_message(service_, watches_, prompts_, request, std::move(*parsed), its_era,
                          std::move(principal), std::move(trace), std::move(reply));
   }
 
@@ -202,11 +219,14 @@ void McpEndpoint::handle(const McpRequest& request, Principal principal, Trace t
                 fmt::format("A batch has 1 to {} messages, and revision {} has no batches.",
                             max_batch_messages, modern_revision)});
   }
+  // An elicitation needs a stream, which one answer of a batch cannot be.
+  McpRequest sessionless = request;
+  sessionless.session_id = "";
   const auto answers = std::make_shared<BatchAnswers>(batch.size(), std::move(reply));
   for (std::size_t i = 0; i < batch.size(); ++i) {
     serve_message(
-        service_, watches_, request, std::move(batch[i]), Era::legacy, principal, trace,
-        [answers, i](McpResponse response) { answers->add(i, std::move(response.body)); });
+        service_, watches_, prompts_, sessionless, std::move(batch[i]), Era::legacy, principal,
+        trace, [answers, i](McpResponse response) { answers->add(i, std::move(response.body)); });
   }
 }
 

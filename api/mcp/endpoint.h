@@ -10,6 +10,7 @@
 #include "api/capabilities/service.h"
 #include "api/capabilities/stream.h"
 #include "api/capabilities/watch.h"
+#include "api/mcp/open_prompts.h"
 
 namespace settled::api {
 
@@ -19,6 +20,7 @@ struct McpRequest {
   std::optional<std::string_view> version_header;
   std::optional<std::string_view> method_header;
   std::optional<std::string_view> name_header;
+  std::string_view session_id;
 };
 
 struct McpResponse {
@@ -26,12 +28,13 @@ struct McpResponse {
   std::string body;  // Empty with status 202.
   std::int64_t retry_after_ms = 0;
   std::unique_ptr<Stream> stream;  // In place of a body.
+  std::string session_id;          // To issue, if any.
 };
 
 using McpReply = std::move_only_function<void(McpResponse)>;
 
 // MCP in both eras on one endpoint: 2026-07-28, and the revisions that begin with a handshake.
-// Neither gets a session, so every request stands alone and survives a restart.
+// No session is stored, so every request stands alone and survives a restart.
 class McpEndpoint {
  public:
   enum class Eras : std::uint8_t { both, legacy_only };
@@ -46,6 +49,7 @@ class McpEndpoint {
   Service& service_;
   Watches& watches_;
   Eras eras_;
+  mutable OpenPrompts prompts_;
 };
 
 }  // namespace settled::api

@@ -8,16 +8,22 @@ namespace settled::api {
 struct Exchange {
   Service& service;
   Watches& watches;
+  OpenPrompts& prompts;
   Principal principal;
   Trace trace;
   json::Value params;
   Responder responder;
+  bool opens_urls = false;  // Whether the client can be asked to send its user to a page.
 };
 
 // tools.cpp
 void list_tools(Exchange& exchange);
 void call_tool(Exchange& exchange);
 void respond_as_tool(Responder& responder, const Answer& answer, bool structured);
+
+// elicitation.cpp. Sends the user to the approval page if the call is held. Nothing that the
+// client answers decides anything: it only says whether to wait.
+void call_with_elicitation(Exchange& exchange, const Capability& capability, json::Value arguments);
 
 // resources.cpp
 void list_resources(Exchange& exchange);

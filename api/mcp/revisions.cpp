@@ -43,6 +43,10 @@ const json::Value& meta_of(const json::Value& message) {
   return member_or_null(params_of(message), "_meta");
 }
 
+const json::Value* client_capabilities_of(const json::Value& message) {
+  return json::member(meta_of(message), capabilities_key);
+}
+
 Era era_of(const McpRequest& request, const json::Value& message) {
   const bool modern = request.version_header == modern_revision ||
                       json::member(meta_of(message), version_key) != nullptr;

@@ -14,6 +14,7 @@ inline constexpr std::array<std::string_view, 3> legacy_revisions{"2025-11-25", 
 
 const json::Value& params_of(const json::Value& message);  // Null if there are none.
 const json::Value& meta_of(const json::Value& message);
+const json::Value* client_capabilities_of(const json::Value& message);  // Of a modern one.
 
 Era era_of(const McpRequest& request, const json::Value& message);
 

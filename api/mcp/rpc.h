@@ -38,19 +38,26 @@ class Responder {
   const json::Value& id() const { return id_; }
   Era era() const { return era_; }
 
+  void issue_session(std::string id) { session_id_ = std::move(id); }  // With the result.
+
   // `write_members` writes into the open result object.
   void result(const std::function<void(json::Writer&)>& write_members);
   // The same for a result that a client may keep for `ttl_ms`.
   void cacheable_result(std::uint64_t ttl_ms,
                         const std::function<void(json::Writer&)>& write_members);
+  // Asks a modern client to repeat its request with the answers to `requests`, and with `state`.
+  void input_required(const json::Object& requests, std::string_view state);
   void error(const RpcError& error);
   // The stream's last message is the answer.
   void stream(std::unique_ptr<Stream> messages) { reply_({.stream = std::move(messages)}); }
 
  private:
+  void typed_result(std::string_view type, const std::function<void(json::Writer&)>& write_members);
+
   json::Value id_;  // Null where it could not be read.
   Era era_;
   McpReply reply_;
+  std::string session_id_;
 };
 
 inline constexpr std::string_view server_info =

@@ -14,7 +14,7 @@ json::Value tool_of(const Capability& capability) {
                      {{"readOnlyHint", reads},
                       {"destructiveHint", !reads},
                       {"idempotentHint", reads},
-                      {"openWorldHint", !reads}}}};
+                      {"openWorldHint", !reads && !json::flag(contract, "closedWorld")}}}};
   if (reads) {
     // Some clients hold a refusal to this schema too, so it may not insist on any member.
     (tool["outputSchema"] = contract.at("output")).as_object().erase("required");
@@ -58,6 +58,8 @@ void call_tool(Exchange& exchange) {
     return exchange.responder.error(
         {RpcError::invalid_params, 200, "params.arguments must be an object."});
   }
+  if (exchange.opens_urls && !capability->reads())
+    return call_with_elicitation(exchange, *capability, std::move(arguments));
   exchange.service.call(
       *capability, std::move(exchange.principal), std::move(exchange.trace), std::move(arguments),
       [responder = std::move(exchange.responder), capability](const Answer& answer) mutable {
