@@ -1,6 +1,7 @@
 #include "projections/fold.h"
 
 #include "projections/credentials.h"
+#include "projections/deliveries.h"
 #include "projections/history.h"
 #include "projections/idempotency.h"
 #include "projections/profile.h"
@@ -17,6 +18,7 @@ void fold(const ledger::Event& event, RowWriter& rows) {
   fold_credentials(event, rows);
   fold_idempotency(event, rows);
   fold_proposals(event, rows);
+  fold_deliveries(event, rows);
   fold_history(event, rows);
 }
 

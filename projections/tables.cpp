@@ -23,6 +23,8 @@ std::string describe_row(std::string_view key) {
     case Table::open_proposal:
     case Table::proposed_call:
       return fmt::format("the proposals and intents of tenant {:08x}", tenant);
+    case Table::delivered:
+      return fmt::format("the position of {} of tenant {:08x}", rest, tenant);
     case Table::idempotency:
       return fmt::format("an idempotency record of tenant {:08x}", tenant);
     default:

@@ -21,6 +21,7 @@ enum class Table : char {
   consequence = 'q',
   open_proposal = 'o',
   proposed_call = 'h',
+  delivered = 'd',
   // Index terms.
   revisions = 'R',  // The events that altered a key.
   mentions = 'M',   // Those that named it and left it as it was.

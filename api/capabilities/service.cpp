@@ -136,10 +136,12 @@ void log_refusal(const Trace& trace, std::string_view what, std::string_view cod
 void Service::start(std::string public_url) {
   operator_rules_.public_url = std::move(public_url);
   timer_.emplace(engine_, operator_rules_);
+  webhooks_.emplace(engine_, operator_rules_);
 }
 
 Service::~Service() {
   timer_.reset();
+  webhooks_.reset();
   // The commands that are waiting may yet start errands, and those submit commands again.
   (void)engine_.run([](Group& /*none*/) {});
   errands_.reset();

@@ -6,6 +6,7 @@
 #include "api/capabilities/capability.h"
 #include "api/capabilities/proposal_timer.h"
 #include "api/capabilities/read_settings.h"
+#include "api/capabilities/webhook_dispatcher.h"
 #include "api/engine/engine.h"
 #include "api/engine/errands.h"
 
@@ -40,6 +41,7 @@ class Service {
 
   bool takes_writes() const { return engine_.takes_writes(); }
   Engine& engine() const { return engine_; }
+  const rules::OperatorRules& operator_rules() const { return operator_rules_; }
 
  private:
   rules::Decision<> check(const Capability& capability, Call& call, const projections::View& view);
@@ -49,6 +51,7 @@ class Service {
   Budget budget_;
   std::optional<Errands> errands_{std::in_place};
   std::optional<ProposalTimer> timer_;
+  std::optional<WebhookDispatcher> webhooks_;
 };
 
 rules::Refusal insufficient_scope(std::string_view tool, Scope needed);
