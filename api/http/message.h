@@ -28,15 +28,17 @@ enum class Header : std::uint8_t {
   mcp_protocol_version,
   mcp_method,
   mcp_name,
+  mcp_session_id,
   last_event_id,
 };
 
 }  // namespace settled::api
 
 template <>
-inline constexpr auto settled::names<settled::api::Header> = words(
-    "host", "origin", "authorization", "expect", "if-none-match", "idempotency-key", "traceparent",
-    "settled-via", "mcp-protocol-version", "mcp-method", "mcp-name", "last-event-id");
+inline constexpr auto settled::names<settled::api::Header> =
+    words("host", "origin", "authorization", "expect", "if-none-match", "idempotency-key",
+          "traceparent", "settled-via", "mcp-protocol-version", "mcp-method", "mcp-name",
+          "mcp-session-id", "last-event-id");
 
 namespace settled::api {
 

@@ -108,12 +108,14 @@ void Router::handle(const HttpRequest& request, Respond respond) const {
                       id = trace.request](McpResponse response) mutable {
       HttpResponse http =
           traced_response(response.status, std::move(response.body), id, response.retry_after_ms);
+      if (!response.session_id.empty()) http.add_header("Mcp-Session-Id", response.session_id);
       http.stream = std::move(response.stream);
       respond(std::move(http));
     };
-    return mcp_.handle({request.body, request.find(Header::mcp_protocol_version),
-                        request.find(Header::mcp_method), request.find(Header::mcp_name)},
-                       std::move(principal), std::move(trace), std::move(reply));
+    return mcp_.handle(
+        {request.body, request.find(Header::mcp_protocol_version), request.find(Header::mcp_method),
+         request.find(Header::mcp_name), request[Header::mcp_session_id]},
+        std::move(principal), std::move(trace), std::move(reply));
   }
   if (const auto counted = service_.count_request(principal); !counted) {
     return respond(refusal_response(counted.error(), trace));
