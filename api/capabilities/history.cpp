@@ -144,6 +144,7 @@ class EventWriter {
     write_note(out, whole_ ? event_.content(PartType::note) : "");
     write_control(out);
     if (event_.step != SignInStep::none) out.key("step").string(name_of(event_.step));
+    if (event_.type == EventType::delivery) out.key("delivery").raw(event_.content(PartType::body));
     out.key("risk").string(name_of(risk_));
     if (!whole_) out.key("partial").boolean(true);
     write_applied(out);
