@@ -10,8 +10,6 @@ namespace settled::api {
 WebhookDispatcher::~WebhookDispatcher() {
   thread_.request_stop();
   thread_.join();
-  engine_.commits().cancel(this);
-  engine_.commits().pass_on();
   {
     // A request that is cut short is sent again after the next start, though it may have arrived.
     std::unique_lock lock(mutex_);
@@ -36,16 +34,18 @@ void WebhookDispatcher::run(const std::stop_token& stop) {
     find_webhooks();
     const auto next = std::min(start_due_couriers(stop), Clock::now() + longest_sleep);
 
-    commits.await(this, seen, [this] { wake(); });
     std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, stop, rest, [] { return false; });
+    lock.unlock();
+
+    commits.await(this, seen, [this] { wake(); });
+    lock.lock();
     changed_.wait_until(lock, stop, next, [this] { return woken_; });
     woken_ = false;
     lock.unlock();
-    // Other followers rely on the one that is woken, so this must not be it while it rests.
+    // Other followers rely on the one that is woken, so this must not be it while it is busy.
     commits.cancel(this);
     commits.pass_on();
-    lock.lock();
-    changed_.wait_for(lock, stop, rest, [] { return false; });
   }
 }
 

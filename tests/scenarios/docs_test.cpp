@@ -56,8 +56,9 @@ class DocsTest : public ::testing::Test {
 
 TEST_F(DocsTest, NameEveryRefusalThatTheRulesCanGiveAnAgent) {
   // These come from kinds that an agent is refused before their own checks run.
-  const std::set<std::string> for_people{"KIND_MISFITS", "KIND_NAME_RESERVED", "LAST_OWNER",
-                                         "MEMBER_EMAIL_TAKEN"};
+  const std::set<std::string> for_people{"KIND_MISFITS",      "KIND_NAME_RESERVED",
+                                         "LAST_OWNER",        "MEMBER_EMAIL_TAKEN",
+                                         "TOO_MANY_WEBHOOKS", "WEBHOOK_ENDPOINT_INVALID"};
   const std::set<std::string> codes = refusal_codes_in_sources();
   ASSERT_TRUE(codes.contains("SETTINGS_STALE") && codes.contains("PROVIDER_NAME_RESERVED"));
   const std::string text = docs();
