@@ -30,6 +30,8 @@ std::string describe_row(std::string_view key) {
     case Table::milestone:
     case Table::failures:
       return fmt::format("the sign-ins of tenant {:08x}", tenant);
+    case Table::delivered:
+      return fmt::format("the position of {} of tenant {:08x}", rest, tenant);
     case Table::idempotency:
       return fmt::format("an idempotency record of tenant {:08x}", tenant);
     default:

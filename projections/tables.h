@@ -27,6 +27,7 @@ enum class Table : char {
   session = 'g',
   milestone = 'm',
   failures = 'f',
+  delivered = 'd',
   // Index terms.
   revisions = 'R',  // The events that altered a key.
   mentions = 'M',   // Those that named it and left it as it was.

@@ -48,6 +48,9 @@ void show_event(const json::Value& event) {
                       {what_happened(event), stopped ? Tone::bad : Tone::good},
                       {json::text(event, "step") == "failed" ? "" : " by " + author_of(event)}});
   show_notes(stdout, event);
+  if (const json::Value* delivery = json::member(event, "delivery")) {
+    print_line(stdout, {{"  delivery: ", Tone::faint}, {json::compact(*delivery)}});
+  }
   for (const json::Value& approval : json::items(event, "approvals"))
     show_decision(stdout, approval);
   for (const json::Value& change : json::items(event, "intended")) {

@@ -28,6 +28,7 @@ enum class Header : std::uint8_t {
   mcp_protocol_version,
   mcp_method,
   mcp_name,
+  mcp_session_id,
   last_event_id,
   cookie,
   settled_csrf,
@@ -39,7 +40,7 @@ template <>
 inline constexpr auto settled::names<settled::api::Header> =
     words("host", "origin", "authorization", "expect", "if-none-match", "idempotency-key",
           "traceparent", "settled-via", "mcp-protocol-version", "mcp-method", "mcp-name",
-          "last-event-id", "cookie", "settled-csrf");
+          "mcp-session-id", "last-event-id", "cookie", "settled-csrf");
 
 namespace settled::api {
 
