@@ -7,7 +7,7 @@ namespace settled::api {
 
 SignInPolicy SignInPolicy::of(const rules::State& state) {
   static constexpr std::string_view kind = "sign-in";
-  thread_local Memo<SignInPolicy> parsed;
+  static thread_local Memo<SignInPolicy> parsed;
   const rules::Resource stored = state.find(kind);
   return *parsed.get(stored.config, [](std::string_view text) {
     const json::Value config = rules::config_in_force(kind, text);

@@ -148,7 +148,7 @@ void Sessions::sweep(TenantId tenant) {
                 [&](const Session& each) { return reason_to_end(seen, each) == SignInStep::none; });
   if (over.empty()) return;
   const Trace trace = Trace::begin(Channel::server, "");
-  (void)engine_.run([&](Group& group) {
+  std::ignore = engine_.run([&](Group& group) {
     for (const Session& session : over) {
       const View view = group.view(tenant);
       const SignInStep step = reason_to_end(view, session);

@@ -248,7 +248,7 @@ Decision<> SignInDesk::check_password(const Account& account, std::string_view p
   // Only a member's failure is written to the log. The pause covers the time that this takes.
   const auto answer_at = std::chrono::steady_clock::now() + std::chrono::milliseconds(50);
   lockouts_.count_failure(account.lockout_key, account.policy, wall_time());
-  (void)commit(account.tenant, trace, [&](Group& group, const View& view) {
+  std::ignore = commit(account.tenant, trace, [&](Group& group, const View& view) {
     if (!account.member.empty()) SignInRecorder(group, view, trace).note_failure(account.member);
     return Entry();
   });

@@ -57,10 +57,11 @@ void call_with_elicitation(Exchange& exchange, const Capability& capability,
   const bool is_modern = exchange.responder.era() == Era::modern;
   std::string context = is_modern ? state_context(exchange.principal, capability, arguments) : "";
   const json::Value* responses = json::member(exchange.params, "inputResponses");
-  const bool is_retry =
-      is_modern && (responses != nullptr || json::member(exchange.params, "requestState"));
+  const bool is_retry = is_modern && (responses != nullptr ||
+                                      json::member(exchange.params, "requestState") != nullptr);
   if (const Seq proposal = is_retry ? proposal_in_state(exchange, context) : 0) {
-    const json::Value* response = responses ? json::member(*responses, approval_input) : nullptr;
+    const json::Value* response =
+        responses != nullptr ? json::member(*responses, approval_input) : nullptr;
     return consent_in(response) == Consent::given ? answer_when_decided(exchange, proposal)
                                                   : answer_as_it_stands(exchange, proposal);
   }
