@@ -48,8 +48,8 @@ void show_event(const json::Value& event) {
                       {what_happened(event), stopped ? Tone::bad : Tone::good},
                       {json::text(event, "step") == "failed" ? "" : " by " + author_of(event)}});
   show_notes(stdout, event);
-  if (const json::Value* delivery = json::member(event, "delivery")) {
-    print_line(stdout, {{"  delivery: ", Tone::faint}, {json::compact(*delivery)}});
+  if (json::member(event, "delivery") != nullptr) {
+    print_line(stdout, {{"  delivery: ", Tone::faint}, {field_text(event, "delivery")}});
   }
   for (const json::Value& approval : json::items(event, "approvals"))
     show_decision(stdout, approval);
