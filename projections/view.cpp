@@ -56,8 +56,17 @@ Seq View::latest(Table table, std::string_view term, Seq at) const {
   return or_fault(rows_.latest(RowKey(tenant_, table, term), std::min(at, seq_)));
 }
 
+std::vector<Seq> View::latest_run(Table table, std::string_view term, Seq at) const {
+  return or_fault(rows_.latest_run(RowKey(tenant_, table, term), std::min(at, seq_)));
+}
+
+std::uint64_t View::count(Table table, std::string_view term, Seq at) const {
+  return or_fault(rows_.count(RowKey(tenant_, table, term), std::min(at, seq_)));
+}
+
 std::shared_ptr<const ledger::Record> View::record(Seq seq) const {
   if (last_record_ && last_record_->event().seq == seq) return last_record_;
+  if (const auto kept = kept_records_.find(seq); kept != kept_records_.end()) return kept->second;
   for (std::size_t i = 0; unsynced_ != nullptr && i < unsynced_->size(); ++i) {
     const ledger::Record& pending = (*unsynced_)[i];
     if (pending.event().tenant != tenant_ || pending.event().seq != seq) continue;

@@ -62,7 +62,10 @@ class View final : public rules::State {
   void scan_rows(Table table, std::string_view prefix, std::string_view from,
                  const Rows::Visitor& visit) const;
   Seq latest(Table table, std::string_view term, Seq at) const;
-  std::shared_ptr<const ledger::Record> record(Seq seq) const;  // nullptr only after a fault.
+  std::vector<Seq> latest_run(Table table, std::string_view term, Seq at) const;
+  std::uint64_t count(Table table, std::string_view term, Seq at) const;
+  bool is_fully_indexed() const { return unsynced_ == nullptr; }  // Unsynced events have no terms.
+  std::shared_ptr<const ledger::Record> record(Seq seq) const;    // nullptr only after a fault.
   // The same, for one that will be needed again between others.
   std::shared_ptr<const ledger::Record> kept_record(Seq seq) const;
 

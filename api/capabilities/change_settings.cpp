@@ -1,3 +1,5 @@
+#include "api/capabilities/change_settings.h"
+
 #include <algorithm>
 #include <set>
 
@@ -55,16 +57,17 @@ void write_planned(json::Writer& out, const PlannedChange& change, bool kind_is_
 
 }  // namespace
 
-Decision<std::string> plan_settings(const Call& call, const projections::View& view) {
-  SETTLED_TRY(check_changes(call, view));
-  const rules::Plan plan =
-      rules::plan(view, call.caller(), take_changes(call.arguments.at("changes"), view),
-                  call.operator_rules, rules::Purpose::preview);
+rules::Plan preview(const Call& call, const projections::View& view, json::Value changes) {
+  return rules::plan(view, call.caller(), take_changes(std::move(changes), view),
+                     call.operator_rules, rules::Purpose::preview);
+}
+
+void write_plan(json::Writer& out, const Call& call, const projections::View& view,
+                const rules::Plan& plan) {
   std::set<std::string_view> redefined;
   for (const PlannedChange& change : plan.changes) {
     if (change.request.kind == rules::definition_kind) redefined.insert(change.request.id);
   }
-  json::Writer out;
   out.begin_object().key("ok").boolean(plan.ok()).key("changes").begin_array();
   for (const PlannedChange& change : plan.changes) {
     write_planned(out.begin_object(), change, redefined.contains(change.request.kind));
@@ -76,7 +79,14 @@ Decision<std::string> plan_settings(const Call& call, const projections::View& v
   out.end_array().key("risk").string(name_of(plan.risk()));
   write_requirement(
       out, rules::ChangeControl::of(view)->require(call.caller(), plan, call.operator_rules));
-  return out.end_object().take();
+  out.end_object();
+}
+
+Decision<std::string> plan_settings(const Call& call, const projections::View& view) {
+  SETTLED_TRY(check_changes(call, view));
+  json::Writer out;
+  write_plan(out, call, view, preview(call, view, call.arguments.at("changes")));
+  return out.take();
 }
 
 Decision<Decide> apply_settings(Call& call, const projections::View& view) {

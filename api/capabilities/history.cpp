@@ -3,82 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "api/capabilities/event_members.h"
 #include "api/capabilities/handlers.h"
+#include "api/capabilities/history_filter.h"
 #include "api/capabilities/point.h"
 #include "api/capabilities/proposal_view.h"
 #include "api/capabilities/visibility.h"
 #include "api/capabilities/wire.h"
-#include "ledger/rules/access.h"
-#include "ledger/rules/catalog.h"
-
-#include "ledger/rules/members.h"
 
 namespace settled::api {
 namespace {
 
-using projections::Table;
 using projections::View;
 using rules::Decision;
 
 constexpr std::string_view history_cursor_prefix = "history:";
-
-// Every member who ever had the address, so that someone who has left can be found by it.
-projections::Clause members_with_email(const View& view, std::string_view email) {
-  const std::string wanted = rules::comparable_email(email);
-  std::set<std::string> ids;
-  for (Seq seq = view.seq(); (seq = view.latest(Table::kind, rules::member_kind, seq)) > 0; --seq) {
-    const auto record = view.record(seq);
-    if (!record) break;
-    for (const ledger::Change& change : record->event().changes) {
-      if (change.config == 0 || rules::kind_of(change.key) != rules::member_kind) continue;
-      const json::Value member = json::parse_trusted(record->event().content(change.config));
-      if (rules::comparable_email(json::text(member, "email")) == wanted)
-        ids.emplace(rules::id_of(change.key));
-    }
-  }
-  projections::Clause clause;
-  for (const std::string& id : ids) clause.push_back({Table::actor, id});
-  return clause;
-}
-
-Decision<projections::Filter> history_filter(const Call& call, const View& view) {
-  projections::Filter filter;
-  // An empty answer to a misspelt kind would read as "never changed".
-  for (const std::string_view name : {"key", "kind"}) {
-    const std::string_view kind = name == "key" ? rules::kind_of(call.text(name)) : call.text(name);
-    if (call.text(name).empty() || rules::find_kind(view, kind) ||
-        view.latest(Table::kind, kind, view.seq()) > 0)
-      continue;
-    return std::unexpected(invalid_arguments({unknown_kind(view, fmt::format("/{}", name))}));
-  }
-  if (const std::string key(call.text("key")); !key.empty()) {
-    if (const auto kind = rules::find_kind(view, key); kind && kind->ids != rules::IdForm::none) {
-      return invalid_argument("/key", "invalid_format",
-                              "This is a kind. Filter by `kind`, or add `/<id>`.");
-    }
-    if (!rules::may_read(view, call.caller(), key)) {
-      return std::unexpected(
-          rules::Refusal{rules::Category::permission, "FORBIDDEN", "You may not read this key.",
-                         "get_settings without arguments shows what you may read."});
-    }
-    filter.push_back({{Table::revisions, key}, {Table::mentions, key}});
-  }
-  if (const std::string actor(call.text("actor")); !actor.empty()) {
-    filter.push_back(actor.contains('@') ? members_with_email(view, actor)
-                                         : projections::Clause{{Table::actor, actor}});
-  }
-  for (const auto& [name, table] : {std::pair("kind", Table::kind),
-                                    {"outcome", Table::outcome},
-                                    {"risk", Table::risk},
-                                    {"via", Table::via},
-                                    {"type", Table::type}}) {
-    if (!call.text(name).empty()) filter.push_back({{table, std::string(call.text(name))}});
-  }
-  return filter;
-}
 
 struct SeqRange {
   Seq first;
@@ -253,7 +193,7 @@ class EventWriter {
 Decision<std::string> get_history(const Call& call, const View& view) {
   // Bounds a page's work for a caller who may see little. Such a page is short, and has a cursor.
   constexpr std::size_t most_examined = 5000;
-  const auto filter = history_filter(call, view);
+  auto filter = history_filter(call, view);
   SETTLED_TRY(filter);
   const auto range = history_range(call, view);
   SETTLED_TRY(range);
@@ -262,7 +202,8 @@ Decision<std::string> get_history(const Call& call, const View& view) {
 
   json::Writer out;
   out.begin_object().key("events").begin_array();
-  Seq seq = projections::latest_match(view, *filter, range->last);
+  projections::EventWalk walk(view, std::move(*filter));
+  Seq seq = walk.latest(range->last);
   for (std::size_t shown = 0, examined = 0;
        seq >= range->first && shown < limit && examined < most_examined && out.size() < page_bytes;
        ++examined) {
@@ -273,7 +214,7 @@ Decision<std::string> get_history(const Call& call, const View& view) {
       writer.write(out);
       ++shown;
     }
-    seq = projections::latest_match(view, *filter, seq - 1);
+    seq = walk.latest(seq - 1);
   }
   write_text_or_null(out.end_array(), "nextCursor",
                      seq >= range->first ? fmt::format("{}{}", history_cursor_prefix, seq) : "");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "api/capabilities/visibility.h"
 #include "api/capabilities/wire.h"
 #include "ledger/rules/access.h"
 #include "ledger/rules/catalog.h"
@@ -97,22 +98,9 @@ rules::Resource KindReader::shown(std::string_view key, const rules::Resource& r
   return then_.seq() == now_.seq() ? resource : rules::as_shown(now_, key, resource);
 }
 
-// In order and without overlap, so that a narrow key never pays for the rest of a large kind.
-std::vector<std::string> KindReader::reachable_prefixes() const {
-  const std::string whole = std::string(name_) + '/';
-  if (caller_.reaches(whole)) return {whole};
-  std::vector<std::string> prefixes;
-  for (const std::string& prefix : std::set(caller_.prefixes.begin(), caller_.prefixes.end())) {
-    if (prefix.starts_with(whole) && (prefixes.empty() || !prefix.starts_with(prefixes.back()))) {
-      prefixes.push_back(prefix);
-    }
-  }
-  return prefixes;
-}
-
 void KindReader::scan_by_key(std::string_view from, const rules::State::Visitor& visit) const {
   bool goes_on = true;
-  for (const std::string& prefix : reachable_prefixes()) {
+  for (const std::string& prefix : reachable_prefixes(caller_, name_)) {
     if (!goes_on || (from > prefix && !from.starts_with(prefix))) continue;
     then_.scan(prefix, std::max<std::string_view>(from, prefix),
                [&](std::string_view key, const auto& each) { return goes_on = visit(key, each); });

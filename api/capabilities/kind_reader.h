@@ -31,7 +31,6 @@ class KindReader {
   rules::Resource shown(std::string_view key, const rules::Resource& resource) const;
 
  private:
-  std::vector<std::string> reachable_prefixes() const;
   void scan_by_key(std::string_view from, const rules::State::Visitor& visit) const;
   rules::Decision<> scan_by_project(std::string_view from,
                                     const rules::State::Visitor& visit) const;

@@ -22,8 +22,20 @@ std::string point_text(const json::Value& arguments, std::string_view argument);
 
 // The event that the state is wanted after: the newest, for an empty point. Refuses a sequence
 // number that is yet to come, since the answer would not stay true.
-rules::Decision<Seq> state_at(const projections::View& view, std::string_view point);
+rules::Decision<Seq> state_at(const projections::View& view, std::string_view point,
+                              std::string_view argument = "at");
+
+// The same, for the start of a period: a date is its start.
+rules::Decision<Seq> state_from(const projections::View& view, std::string_view point,
+                                std::string_view argument);
+
+// The time that a point stands for. That of a sequence number is its event's.
+rules::Decision<Micros> time_at(const projections::View& view, std::string_view point,
+                                rules::DayEdge edge, std::string_view argument);
 
 std::optional<Seq> parse_seq(std::string_view digits);
+
+// Removes a number and the dot after it from the start of a cursor.
+std::optional<Seq> take_seq(std::string_view& cursor);
 
 }  // namespace settled::api

@@ -71,17 +71,43 @@ rocksdb::Options projection_options() {
   return options;
 }
 
-Result<> write_lists(rocksdb::SstFileWriter& file, const Tail::Lists& lists) {
-  std::vector<const Tail::Lists::value_type*> sorted;
-  sorted.reserve(lists.size());
-  for (const auto& list : lists) sorted.push_back(&list);
-  std::ranges::sort(sorted, {}, [](const auto* list) { return std::string_view(list->first); });
-  for (const auto* list : sorted) {
-    for (std::span<const Seq> rest = list->second; !rest.empty();) {
-      const auto chunk = rest.first(std::min(rest.size(), max_chunk_length));
-      SETTLED_TRY(checked(file.Put(chunk_key(list->first, chunk.front()), encode_chunk(chunk))));
-      rest = rest.subspan(chunk.size());
+// Visits the postings up to `at` of the term's last chunk that has any.
+template <class Visit>
+Result<> read_chunk_until(rocksdb::DB& db, std::string_view term, Seq at, const Visit& visit) {
+  const std::string target = chunk_key(term, at);
+  const std::unique_ptr<rocksdb::Iterator> cursor(db.NewIterator({}));
+  cursor->SeekForPrev(target);
+  if (is_on_list(*cursor, target)) {
+    ChunkReader chunk = chunk_at(*cursor);
+    for (bool more = true; more && chunk.seq() <= at; more = chunk.next()) visit(chunk);
+  }
+  return checked(cursor->status());
+}
+
+Result<> write_list(rocksdb::SstFileWriter& file, std::string_view term, std::span<const Seq> rest,
+                    std::uint64_t place) {
+  while (!rest.empty()) {
+    const auto chunk = rest.first(std::min(rest.size(), max_chunk_length));
+    SETTLED_TRY(checked(file.Put(chunk_key(term, chunk.front()), encode_chunk(chunk, place))));
+    rest = rest.subspan(chunk.size());
+    if (place != 0) place += chunk.size();
+  }
+  return {};
+}
+
+Result<> write_lists(rocksdb::SstFileWriter& file, const Tail& tail, const Disk& older) {
+  std::vector<std::pair<std::string_view, std::span<const Seq>>> sorted;
+  sorted.reserve(tail.lists().size());
+  for (const auto& [term, list] : tail.lists()) sorted.emplace_back(term, list);
+  std::ranges::sort(sorted, {}, [](const auto& each) { return each.first; });
+  for (const auto& [term, list] : sorted) {
+    std::uint64_t place = 0;
+    if (tail.is_counted(term)) {
+      const auto before = older.count(term, list.front() - 1);
+      SETTLED_TRY(before);
+      place = *before + 1;
     }
+    SETTLED_TRY(write_list(file, term, list, place));
   }
   return {};
 }
@@ -98,7 +124,8 @@ class EntryCursor {
   Result<> status() const { return checked(cursor_->status()); }
   std::string_view name() const { return name_; }
   bool operator==(const EntryCursor& other) const {
-    return name_ == other.name_ && chunk_.seq() == other.chunk_.seq() && value_ == other.value_;
+    return name_ == other.name_ && chunk_.seq() == other.chunk_.seq() &&
+           chunk_.place() == other.chunk_.place() && value_ == other.value_;
   }
 
   void next() {
@@ -167,15 +194,24 @@ Result<> Disk::scan(std::string_view prefix, std::string_view from, const Visito
 }
 
 Result<Seq> Disk::latest(std::string_view term, Seq at) const {
-  const std::string target = chunk_key(term, at);
-  const std::unique_ptr<rocksdb::Iterator> cursor(database_->db->NewIterator({}));
-  cursor->SeekForPrev(target);
-  SETTLED_TRY(checked(cursor->status()));
-  if (!is_on_list(*cursor, target)) return 0;
-  ChunkReader chunk = chunk_at(*cursor);
-  Seq latest = chunk.seq();
-  while (chunk.next() && chunk.seq() <= at) latest = chunk.seq();
+  Seq latest = 0;
+  SETTLED_TRY(read_chunk_until(*database_->db, term, at,
+                               [&](const ChunkReader& chunk) { latest = chunk.seq(); }));
   return latest;
+}
+
+Result<std::vector<Seq>> Disk::latest_run(std::string_view term, Seq at) const {
+  std::vector<Seq> run;
+  SETTLED_TRY(read_chunk_until(*database_->db, term, at,
+                               [&](const ChunkReader& chunk) { run.push_back(chunk.seq()); }));
+  return run;
+}
+
+Result<std::uint64_t> Disk::count(std::string_view term, Seq at) const {
+  std::uint64_t place = 0;
+  SETTLED_TRY(read_chunk_until(*database_->db, term, at,
+                               [&](const ChunkReader& chunk) { place = chunk.place(); }));
+  return place;
 }
 
 Result<Disk::ShortList> Disk::short_list(std::string_view term) const {
@@ -227,7 +263,7 @@ Result<> Disk::ingest(const Tail& tail, const FoldedByTenant& folded) {
   std::filesystem::remove(path, ignored);
   rocksdb::SstFileWriter file({}, database_->options, nullptr, /*invalidate_page_cache=*/false);
   SETTLED_TRY(checked(file.Open(path)));
-  SETTLED_TRY(write_lists(file, tail.lists()));
+  SETTLED_TRY(write_lists(file, tail, *this));
   SETTLED_TRY(checked(file.Put(position_key, position)));
   for (const std::string& key : tail.keys()) {
     const Row& row = *tail.find(key);

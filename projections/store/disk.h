@@ -30,6 +30,8 @@ class Disk final : public Rows {
   Result<> scan(std::string_view prefix, std::string_view from,
                 const Visitor& visit) const override;
   Result<Seq> latest(std::string_view term, Seq at) const override;
+  Result<std::vector<Seq>> latest_run(std::string_view term, Seq at) const override;
+  Result<std::uint64_t> count(std::string_view term, Seq at) const override;
 
   // All that is under a term, unless that is too much to be worth keeping in memory.
   using ShortList = std::optional<std::vector<Seq>>;

@@ -16,12 +16,19 @@ class Overlay final : public Rows, public RowWriter {
   void put(std::string_view key, std::string value) override;
   void erase(std::string_view key) override { rows_[std::string(key)] = nullptr; }
   void post(std::string_view /*term*/, Seq /*seq*/) override {}
+  void post_listed(std::string_view /*term*/, Seq /*seq*/) override {}
 
   Result<Row> get(std::string_view key) const override;
   Result<> scan(std::string_view prefix, std::string_view from,
                 const Visitor& visit) const override;
   Result<Seq> latest(std::string_view term, Seq at) const override {
     return base_.latest(term, at);
+  }
+  Result<std::vector<Seq>> latest_run(std::string_view term, Seq at) const override {
+    return base_.latest_run(term, at);
+  }
+  Result<std::uint64_t> count(std::string_view term, Seq at) const override {
+    return base_.count(term, at);
   }
 
  private:

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ledger/error.h"
 #include "ledger/log/event.h"
@@ -22,6 +24,17 @@ class RowWriter {
   virtual void erase(std::string_view key) = 0;
   // Requires seq to be no less than the last one posted under `term`. A repeat counts once.
   virtual void post(std::string_view term, Seq seq) = 0;
+
+  // Also puts an empty row under the term, so that a scan finds the terms that there are.
+  virtual void post_listed(std::string_view term, Seq seq) {
+    put(term, "");
+    post(term, seq);
+  }
+  // As post_listed, for a term that Rows::count is asked about. Requires that it is never posted in
+  // another way.
+  virtual void post_counted(std::string_view term, Seq seq) { post_listed(term, seq); }
+  // As erase, for a row that is put at most once. It may leave nothing for scans to step over.
+  virtual void retract(std::string_view key) { erase(key); }
 };
 
 class Rows {
@@ -38,6 +51,12 @@ class Rows {
 
   // The newest event under `term` that is not after `at`; 0 if there is none.
   virtual Result<Seq> latest(std::string_view term, Seq at) const = 0;
+
+  // That event and some of those before it, rising and without gaps; empty if there is none.
+  virtual Result<std::vector<Seq>> latest_run(std::string_view term, Seq at) const = 0;
+
+  // How many events up to `at` are under a counted term. Costs as much as latest().
+  virtual Result<std::uint64_t> count(std::string_view term, Seq at) const = 0;
 };
 
 }  // namespace settled::projections

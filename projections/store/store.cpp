@@ -60,6 +60,30 @@ struct Store::Layers {
     (cache.*map).emplace(Name(name), std::move(value));
   }
 
+  // Gives `take` the newest part of the term's list that has anything up to `at`, if that is in
+  // memory or short enough to be brought there. Otherwise asks the disk, by `ask`.
+  template <class T, class Take>
+  Result<T> read_list(std::string_view term, Seq at, const Take& take,
+                      Result<T> (Disk::*ask)(std::string_view, Seq) const) {
+    std::shared_lock lock(mutex);
+    for (const Tail* tail : {active.get(), frozen.get()}) {
+      if (const auto part = up_to(tail->list(term), at); !part.empty()) return take(part);
+    }
+    const auto cached = cache.lists.find(term);
+    const bool known = cached != cache.lists.end();
+    if (known && cached->second) return take(up_to(*cached->second, at));
+    const std::uint64_t freezes_then = freezes;
+    lock.unlock();
+
+    if (known) return (disk.*ask)(term, at);
+    const auto list = disk.short_list(term);
+    SETTLED_TRY(list);
+    remember(&DiskCache::lists, term, *list, *list ? (*list)->size() * sizeof(Seq) : 0,
+             freezes_then);
+    if (*list) return take(up_to(**list, at));
+    return (disk.*ask)(term, at);
+  }
+
   Result<> await_ingestion() {
     if (ingestion.valid()) ingested = ingestion.get();
     return ingested;
@@ -107,8 +131,8 @@ Result<Row> Store::get(std::string_view key) const {
 }
 
 Result<> Store::scan(std::string_view prefix, std::string_view from, const Visitor& visit) const {
-  constexpr std::size_t page_size = 128;
-  for (std::string next(from);;) {
+  std::size_t page_size = 16;  // Many scans want only their first row.
+  for (std::string next(from);; page_size = 128) {
     // The tails are read before the disk, so a row on its way there cannot be missed by both.
     std::shared_lock lock(layers_->mutex);
     const RowPage page = layers_->page_of_tails(prefix, next, page_size);
@@ -130,22 +154,31 @@ Result<> Store::scan(std::string_view prefix, std::string_view from, const Visit
 }
 
 Result<Seq> Store::latest(std::string_view term, Seq at) const {
-  Layers& layers = *layers_;
-  std::shared_lock lock(layers.mutex);
-  if (const Seq seq = layers.active->latest(term, at)) return seq;
-  if (const Seq seq = layers.frozen->latest(term, at)) return seq;
-  const auto cached = layers.cache.lists.find(term);
-  const bool known = cached != layers.cache.lists.end();
-  if (known && cached->second) return latest_of(*cached->second, at);
-  const std::uint64_t freezes = layers.freezes;
-  lock.unlock();
+  const auto last = [](std::span<const Seq> part) { return part.empty() ? 0 : part.back(); };
+  return layers_->read_list(term, at, last, &Disk::latest);
+}
 
-  if (known) return layers.disk.latest(term, at);
-  const auto list = layers.disk.short_list(term);
-  SETTLED_TRY(list);
-  layers.remember(&DiskCache::lists, term, *list, *list ? (*list)->size() * sizeof(Seq) : 0,
-                  freezes);
-  return *list ? latest_of(**list, at) : layers.disk.latest(term, at);
+Result<std::vector<Seq>> Store::latest_run(std::string_view term, Seq at) const {
+  const auto last_few = [](std::span<const Seq> part) {
+    const auto run = part.last(std::min<std::size_t>(part.size(), 64));
+    return std::vector<Seq>(run.begin(), run.end());
+  };
+  return layers_->read_list(term, at, last_few, &Disk::latest_run);
+}
+
+Result<std::uint64_t> Store::count(std::string_view term, Seq at) const {
+  // The frozen tail may be on disk too, so the disk is asked only about what precedes the tails.
+  std::uint64_t in_tails = 0;
+  std::shared_lock lock(layers_->mutex);
+  for (const Tail* tail : {layers_->active.get(), layers_->frozen.get()}) {
+    const auto part = up_to(tail->list(term), at);
+    in_tails += part.size();
+    if (!part.empty()) at = part.front() - 1;
+  }
+  lock.unlock();
+  const auto on_disk = layers_->disk.count(term, at);
+  SETTLED_TRY(on_disk);
+  return *on_disk + in_tails;
 }
 
 Folded Store::folded(TenantId tenant) const {

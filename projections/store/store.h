@@ -33,6 +33,8 @@ class Store final : public Rows {
   Result<> scan(std::string_view prefix, std::string_view from,
                 const Visitor& visit) const override;
   Result<Seq> latest(std::string_view term, Seq at) const override;
+  Result<std::vector<Seq>> latest_run(std::string_view term, Seq at) const override;
+  Result<std::uint64_t> count(std::string_view term, Seq at) const override;
 
   // Every event up to this one is in the rows; later ones may be by the time they are read.
   Folded folded(TenantId tenant) const;

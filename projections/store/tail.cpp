@@ -22,17 +22,37 @@ void Tail::replace(std::string_view key, Row row) {
   bytes_ += key.size() + entry_overhead;
 }
 
-void Tail::post(std::string_view term, Seq seq) {
+void Tail::retract(std::string_view key) {
+  const auto found = rows_.find(key);
+  if (found == rows_.end() || !found->second) return erase(key);
+  bytes_ -= key.size() + found->second->size() + entry_overhead;
+  rows_.erase(found);
+  keys_.erase(keys_.find(key));
+}
+
+bool Tail::append(std::string_view term, Seq seq) {
   auto found = lists_.find(term);
-  if (found == lists_.end()) {
+  const bool is_new = found == lists_.end();
+  if (is_new) {
     found = lists_.emplace(Name(term), std::vector<Seq>()).first;
     found->second.reserve(8);
     bytes_ += term.size() + entry_overhead;
   } else if (found->second.back() == seq) {
-    return;
+    return false;
   }
   found->second.push_back(seq);
   bytes_ += sizeof seq;
+  return is_new;
+}
+
+void Tail::post_listed(std::string_view term, Seq seq) {
+  if (append(term, seq)) put(term, "");
+}
+
+void Tail::post_counted(std::string_view term, Seq seq) {
+  if (!append(term, seq)) return;
+  put(term, "");
+  counted_.emplace(term);
 }
 
 const Row* Tail::find(std::string_view key) const {
@@ -40,14 +60,13 @@ const Row* Tail::find(std::string_view key) const {
   return found == rows_.end() ? nullptr : &found->second;
 }
 
-Seq Tail::latest(std::string_view term, Seq at) const {
+std::span<const Seq> Tail::list(std::string_view term) const {
   const auto found = lists_.empty() ? lists_.end() : lists_.find(term);
-  return found == lists_.end() ? 0 : latest_of(found->second, at);
+  return found == lists_.end() ? std::span<const Seq>() : found->second;
 }
 
-Seq latest_of(std::span<const Seq> rising, Seq at) {
-  const auto after = std::ranges::upper_bound(rising, at);
-  return after == rising.begin() ? 0 : *std::prev(after);
+std::span<const Seq> up_to(std::span<const Seq> rising, Seq at) {
+  return {rising.begin(), std::ranges::upper_bound(rising, at)};
 }
 
 }  // namespace settled::projections

@@ -27,10 +27,14 @@ class Tail final : public RowWriter {
 
   void put(std::string_view key, std::string value) override;
   void erase(std::string_view key) override;  // Leaves a null row, which hides older ones.
-  void post(std::string_view term, Seq seq) override;
+  void post(std::string_view term, Seq seq) override { append(term, seq); }
+  void post_listed(std::string_view term, Seq seq) override;
+  void post_counted(std::string_view term, Seq seq) override;
+  void retract(std::string_view key) override;
 
   const Row* find(std::string_view key) const;
-  Seq latest(std::string_view term, Seq at) const;
+  std::span<const Seq> list(std::string_view term) const;
+  bool is_counted(std::string_view term) const { return counted_.contains(term); }
 
   const Keys& keys() const { return keys_; }  // Of the rows.
   const Lists& lists() const { return lists_; }
@@ -38,14 +42,16 @@ class Tail final : public RowWriter {
 
  private:
   void replace(std::string_view key, Row row);
+  bool append(std::string_view term, Seq seq);  // Returns whether the term is new here.
 
   NameMap<Row> rows_;
   Keys keys_;
   Lists lists_;
+  Keys counted_;
   std::size_t bytes_ = 0;
 };
 
-// The last of `rising` that is not after `at`; 0 if there is none.
-Seq latest_of(std::span<const Seq> rising, Seq at);
+// The start of `rising` that is not after `at`.
+std::span<const Seq> up_to(std::span<const Seq> rising, Seq at);
 
 }  // namespace settled::projections
