@@ -1,5 +1,7 @@
 #include "projections/fold.h"
 
+#include "projections/activity.h"
+#include "projections/closed_proposals.h"
 #include "projections/credentials.h"
 #include "projections/history.h"
 #include "projections/idempotency.h"
@@ -7,6 +9,7 @@
 #include "projections/projects.h"
 #include "projections/proposals.h"
 #include "projections/settings.h"
+#include "projections/times.h"
 
 namespace settled::projections {
 
@@ -17,7 +20,10 @@ void fold(const ledger::Event& event, RowWriter& rows) {
   fold_credentials(event, rows);
   fold_idempotency(event, rows);
   fold_proposals(event, rows);
+  fold_closed_proposals(event, rows);
   fold_history(event, rows);
+  fold_times(event, rows);
+  fold_activity(event, rows);
 }
 
 }  // namespace settled::projections

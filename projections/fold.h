@@ -9,6 +9,6 @@ namespace settled::projections {
 void fold(const ledger::Event& event, RowWriter& rows);
 
 // Projections of another layout are thrown away and rebuilt.
-inline constexpr Store::Options store_options{.layout = 3, .fold = fold};
+inline constexpr Store::Options store_options{.layout = 4, .fold = fold};
 
 }  // namespace settled::projections

@@ -19,14 +19,6 @@ bool awaits_a_person(const ledger::Event& event) {
   return event.type == EventType::proposal || event.break_glass;
 }
 
-ProposalStatus status_after(Verdict verdict) {
-  using enum ProposalStatus;
-  constexpr std::array statuses{applied, pending, rejected, withdrawn,
-                                expired, stale,   accepted, disputed};
-  static_assert(statuses.size() == names<Verdict>.size());
-  return statuses.at(std::to_underlying(verdict));
-}
-
 // Visits each event's seq and verdict.
 void scan_consequences(const View& view, Seq cause,
                        const std::function<void(Seq, Verdict)>& visit) {
@@ -40,12 +32,20 @@ void scan_consequences(const View& view, Seq cause,
 
 }  // namespace
 
+ProposalStatus status_after(Verdict verdict) {
+  using enum ProposalStatus;
+  constexpr std::array statuses{applied, pending, rejected, withdrawn,
+                                expired, stale,   accepted, disputed};
+  static_assert(statuses.size() == names<Verdict>.size());
+  return statuses.at(std::to_underlying(verdict));
+}
+
 void fold_proposals(const ledger::Event& event, RowWriter& rows) {
   if (event.cause != 0) {
     rows.put(RowKey(event.tenant, Table::consequence, seq_key(event.cause) + seq_key(event.seq)),
              std::string(1, static_cast<char>(event.verdict)));
     if (event.verdict != Verdict::approve)
-      rows.erase(RowKey(event.tenant, Table::open_proposal, seq_key(event.cause)));
+      rows.retract(RowKey(event.tenant, Table::open_proposal, seq_key(event.cause)));
   }
   if (!awaits_a_person(event)) return;
   const ledger::Hold hold = event.hold.value_or(ledger::Hold());

@@ -40,6 +40,9 @@ struct Proposal {
 // The history's term, among the types, for break-glass applies.
 inline constexpr std::string_view break_glass_term = "break-glass";
 
+// What an event with this verdict leaves of the proposal that is its cause.
+ProposalStatus status_after(Verdict verdict);
+
 void fold_proposals(const ledger::Event& event, RowWriter& rows);
 
 std::optional<Proposal> find_proposal(const View& view, Seq seq);

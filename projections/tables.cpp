@@ -21,8 +21,13 @@ std::string describe_row(std::string_view key) {
       return fmt::format("the rank of the project {} of tenant {:08x}", rest, tenant);
     case Table::consequence:
     case Table::open_proposal:
+    case Table::closed_proposal:
     case Table::proposed_call:
       return fmt::format("the proposals and intents of tenant {:08x}", tenant);
+    case Table::member_email:
+      return fmt::format("the index of addresses of tenant {:08x}", tenant);
+    case Table::time_mark:
+      return fmt::format("the index of times of tenant {:08x}", tenant);
     case Table::idempotency:
       return fmt::format("an idempotency record of tenant {:08x}", tenant);
     default:

@@ -21,16 +21,21 @@ enum class Table : char {
   consequence = 'q',
   open_proposal = 'o',
   proposed_call = 'h',
+  closed_proposal = 'z',
+  member_email = 'e',
+  time_mark = 't',
   // Index terms.
   revisions = 'R',  // The events that altered a key.
   mentions = 'M',   // Those that named it and left it as it was.
   kind = 'K',
-  actor = 'A',
-  type = 'T',
-  via = 'V',
-  outcome = 'O',
-  risk = 'X',
-
+  type = 'T',       // All but `batch`.
+  creations = 'C',  // The events that created a resource of a kind.
+  // Terms that are rows too.
+  by_facets = 'F',
+  by_kind = 'G',
+  by_actor = 'A',
+  by_key = 'Y',
+  activity = 'Z',
 };
 
 // A row key or an index term. Each starts with its tenant, so no read can stray into another's.
@@ -44,6 +49,12 @@ class RowKey {
     std::memcpy(bytes_.data(), &big_endian, sizeof tenant);
     bytes_[sizeof tenant] = std::to_underlying(table);
     rest.copy(bytes_.data() + prefix_size, rest.size());
+  }
+
+  RowKey(TenantId tenant, Table table, std::initializer_list<std::string_view> pieces)
+      : RowKey(tenant, table) {
+    for (const std::string_view piece : pieces)
+      bytes_.insert(bytes_.end(), piece.begin(), piece.end());
   }
 
   // NOLINTNEXTLINE(google-explicit-constructor): it is text, like std::string.

@@ -31,6 +31,18 @@ rules::Decision<std::string> get_docs(const Call& call, const projections::View&
 // history.cpp
 rules::Decision<std::string> get_history(const Call& call, const projections::View& view);
 
+// diff_settings.cpp
+rules::Decision<std::string> diff_settings(const Call& call, const projections::View& now);
+
+// blame_setting.cpp
+rules::Decision<std::string> blame_setting(const Call& call, const projections::View& now);
+
+// plan_revert.cpp
+rules::Decision<std::string> plan_revert(const Call& call, const projections::View& now);
+
+// activity.cpp
+rules::Decision<std::string> get_activity(const Call& call, const projections::View& now);
+
 // proofs.cpp
 rules::Decision<std::string> get_checkpoint(const Call& call, const projections::View& view);
 rules::Decision<std::string> get_proof(const Call& call, const projections::View& view);

@@ -12,6 +12,7 @@
 
 #include "api/capabilities/wire.h"
 #include "ledger/rules/access.h"
+#include "projections/closed_proposals.h"
 #include "projections/history.h"
 
 namespace settled::api {
@@ -45,9 +46,10 @@ Decision<Proposal> proposal_asked(const Call& call, const View& view) {
 // The candidates for a listing, newest first.
 class ProposalWalk {
  public:
-  ProposalWalk(const View& view, std::optional<ProposalStatus> status) : view_(view) {
-    if (status == ProposalStatus::pending || status == ProposalStatus::unreviewed)
-      open_ = projections::open_proposals(view);
+  ProposalWalk(const View& view, std::optional<ProposalStatus> status)
+      : view_(view), status_(status) {
+    // One that no event has closed may be stale or expired too.
+    if (status) open_ = projections::open_proposals(view);
   }
 
   // The newest that is not after `at`; 0 if there is none.
@@ -60,11 +62,13 @@ class ProposalWalk {
           at);
     }
     const auto after = std::ranges::upper_bound(*open_, at, {}, &projections::OpenProposal::seq);
-    return after == open_->begin() ? 0 : std::prev(after)->seq;
+    return std::max(after == open_->begin() ? 0 : std::prev(after)->seq,
+                    projections::latest_closed(view_, status_.value(), at));
   }
 
  private:
   const View& view_;
+  std::optional<ProposalStatus> status_;
   std::optional<std::vector<projections::OpenProposal>> open_;
 };
 
