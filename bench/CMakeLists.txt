@@ -10,3 +10,6 @@ file(GLOB compare_sources CONFIGURE_DEPENDS compare/*.cpp)
 add_executable(compare_peers ${compare_sources} workload.cpp)
 target_link_libraries(compare_peers PRIVATE settled_options CLI11::CLI11 PostgreSQL::PostgreSQL
                       PkgConfig::nghttp2)
+
+add_executable(scale scale/main.cpp scale/sample_ledger.cpp)
+target_link_libraries(scale PRIVATE ${MIMALLOC} api_capabilities)

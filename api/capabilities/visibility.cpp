@@ -31,6 +31,8 @@ Sight sight_of(const rules::State& now, const rules::Caller& caller, std::string
   const bool reads_any = found ? rules::check_read_kind(caller, {name, found}).has_value()
                                : is_admin && caller.reaches_into(name);
   if (!reads_any) return Sight::none;
+  if (found && found->ids == rules::IdForm::none)
+    return caller.reaches(name) ? Sight::all : Sight::none;
   const bool differs_by_key =
       found && ((found->ids == rules::IdForm::policy && (caller.is_agent() || !is_admin)) ||
                 (found->domain == rules::Domain::project && !is_admin));

@@ -16,13 +16,14 @@ using testing::must;
 using Listing = std::vector<std::pair<std::string, std::string>>;
 
 // Each key's row is the seq that last named it, and every seventh event erases. Its terms are
-// itself and its first letter.
+// itself and its first letter, which after `#` is counted.
 void fold_keys(const ledger::Event& event, RowWriter& rows) {
   for (const ledger::Change& change : event.changes) {
     rows.put(change.key, std::to_string(event.seq));
     if (event.seq % 7 == 0) rows.erase(change.key);
     rows.post(change.key, event.seq);
     rows.post(change.key.substr(0, 1), event.seq);
+    rows.post_counted(fmt::format("#{}", change.key.front()), event.seq);
   }
 }
 
@@ -106,7 +107,15 @@ TEST_P(StoreProperty, AnswersAsANaiveModelDoes) {
     for (const std::string& term : {key, key.substr(0, 1)}) {
       const Seq at = random() % (seq + 2);
       ASSERT_EQ(must(store->latest(term, at)), model.latest(term, at)) << term << " at " << at;
+      const std::vector<Seq> run = must(store->latest_run(term, at));
+      const auto end = model.lists[term].upper_bound(at);
+      ASSERT_EQ(run.empty(), end == model.lists[term].begin());
+      ASSERT_TRUE(std::equal(run.rbegin(), run.rend(), std::reverse_iterator(end)));
     }
+    const std::set<Seq>& counted = model.lists["#a"];
+    const Seq until = random() % (seq + 1);
+    ASSERT_EQ(must(store->count("#a", until)),
+              std::distance(counted.begin(), counted.upper_bound(until)));
     if (seq % 5 != 0) continue;
     const std::string prefix = key.substr(0, random() % 3);
     const std::string from = random() % 2 == 0 ? prefix : key;
@@ -146,6 +155,15 @@ TEST(Store, ReadersNeverSeeLessThanWasFolded) {
   const std::jthread first(read);
   const std::jthread second(read);
   fold_until(2000);
+}
+
+TEST(Tail, RetractingHidesOnlyWhatAnOlderTailMayHave) {
+  Tail tail;
+  tail.put("here", "1");
+  tail.retract("here");
+  tail.retract("older");
+  EXPECT_EQ(tail.keys(), Tail::Keys{"older"});
+  EXPECT_EQ(*tail.find("older"), nullptr);
 }
 
 TEST(Store, RefusesRowsOfAnotherLayout) {

@@ -46,6 +46,30 @@ TEST_F(ViewTest, AnEventThatNamesAKeyTwiceReadsTheSameOnceItIsPast) {
   EXPECT_EQ(config_at(2), "[2]");
 }
 
+TEST_F(ViewTest, AScanOfThePastFindsTheFewKeysThatThereWere) {
+  const auto create = [&](int first, int step) {
+    std::vector<std::string> keys;
+    for (int n = first; n < 2000; n += step) keys.push_back(fmt::format("note/{}", n));
+    ledger::Event event{.tenant = 7};
+    const ledger::PartNumber config = event.add_part(PartType::config, "{}");
+    for (const std::string& key : keys)
+      event.changes.push_back({.key = key, .action = Action::create, .config = config});
+    commit(event);
+  };
+  create(1000, 300);
+  create(1001, 2);
+  const auto listed = [&](std::string_view from) {
+    std::string keys;
+    View(ledger.log(), store, 7, 2).scan("note/", from, [&](std::string_view key, const auto&) {
+      keys.append(key).append(" ");
+      return true;
+    });
+    return keys;
+  };
+  EXPECT_EQ(listed("note/"), "note/1000 note/1300 note/1600 note/1900 ");
+  EXPECT_EQ(listed("note/1301"), "note/1600 note/1900 ");
+}
+
 TEST_F(ViewTest, AFailedReadIsAFaultOfTheViewThatItCameFrom) {
   const View now(ledger.log(), store, 7, 1);
   EXPECT_EQ(View(now, 1).record(2), nullptr);
