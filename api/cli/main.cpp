@@ -8,6 +8,7 @@
 #include "api/cli/client_commands.h"
 #include "api/cli/exit_status.h"
 #include "api/cli/operator_commands.h"
+#include "api/cli/past_commands.h"
 #include "api/cli/terminal.h"
 #include "api/cli/watch_command.h"
 
@@ -202,6 +203,40 @@ void add_changing_commands(CommandLine& line) {
   }
 }
 
+void add_past_commands(CommandLine& line) {
+  const auto diff = line.add(client_group, "diff", "Compare the settings at two points", run_diff);
+  diff.option("NAME", &DiffOptions::names, "", "Only these kinds and keys");
+  diff.option("--from", &DiffOptions::from, "POINT", "The settings after this")->required();
+  diff.option("--to", &DiffOptions::to, "POINT", "Against those after this (default: now)");
+  diff.flag("--exit-code", &DiffOptions::exit_code, "Exit 5 if anything differs");
+  diff.json_flag();
+  diff.parser->footer(point_footer);
+
+  const auto blame = line.add(client_group, "blame", "Show who set each field", run_blame);
+  blame.option("KEY", &BlameOptions::key, "", "<kind>/<id>")->required();
+  blame.option("--at", &BlameOptions::at, "POINT", "As it was then");
+  blame.json_flag();
+  blame.parser->footer(point_footer);
+
+  const auto revert = line.add(client_group, "revert", "Take changes back", run_revert);
+  revert.option("NAME", &RevertOptions::names, "", "Only these kinds and keys");
+  CLI::Option* to = revert.option("--to", &RevertOptions::to, "POINT", "Return to this point");
+  CLI::Option* undo = revert.option("--undo", &RevertOptions::undo, "SEQ,...", "Undo these events");
+  undo->delimiter(',')->allow_extra_args(false)->excludes(to);
+  CLI::Option* credential = revert.option("--credential", &RevertOptions::credential, "ID",
+                                          "Undo what this key, or this member, did");
+  CLI::Option* since = revert.option("--since", &RevertOptions::since, "POINT", "From then on");
+  credential->excludes(to)->excludes(undo)->needs(since->needs(credential));
+  revert.flag("--overwrite", &RevertOptions::overwrite, "Also undo what was changed again later");
+  add_planning_options(revert);
+  add_applying_options(revert);
+  for (const char* name : {"--reason", "--ticket", "--idempotency-key", "--break-glass"}) {
+    revert.parser->get_option(name)->excludes("--out");
+  }
+  revert.json_flag();
+  revert.parser->footer(point_footer);
+}
+
 void add_approving_commands(CommandLine& line) {
   const auto approve = line.add(client_group, "approve",
                                 "Decide a held batch, or list what is waiting", run_approve);
@@ -298,6 +333,7 @@ ExitStatus run_program(int argc, char** argv) {
   CommandLine line;
   add_reading_commands(line);
   add_changing_commands(line);
+  add_past_commands(line);
   add_approving_commands(line);
   add_relaying_commands(line);
   add_serving_commands(line);

@@ -184,7 +184,7 @@ void show_change(std::FILE* stream, std::string_view margin, const json::Value& 
   Line heading{{outer}, action_sign(action), {change_label(change), Tone::strong}, {"  " + action}};
   if (const std::string act = field_text(change, "act"); !act.empty())
     heading.push_back({" " + act});
-  if (action != "unchanged") {
+  if (action != "unchanged" && json::member(change, "risk") != nullptr) {
     heading.push_back({", risk "});
     heading.push_back(risk_phrase(json::text(change, "risk")));
   }

@@ -145,6 +145,10 @@ for (const setup of setups) {
         apply_settings: [{ changes: good, expected: { branding: null } }],
         get_docs: [{}, { topic: "history" }],
         get_history: [{}, { limit: 1 }],
+        diff_settings: [{ from: 0 }],
+        blame_setting: [{ key: "governance/password_policy" }],
+        plan_revert: [{ to: 2 }, { undo: [1, 2] }],
+        get_activity: [{}],
         get_checkpoint: [{}],
         get_proof: [{ seq: 1 }, { fromSize: 1 }],
       };

@@ -109,6 +109,20 @@ export const samples = (fresh) => ({
     { key: "note/stored", kind: "note", type: "batch", actor: "a@example.com", via: "rest" },
     { outcome: "applied", risk: "low", from: "2000-01-01", to: 9, limit: 1, cursor: "history:5" },
   ],
+  diff_settings: [
+    { from: "2000-01-01", to: "2999-01-01", kinds: ["kind"], keys: ["note/stored"] },
+    { from: 0, cursor: "diff:0.3.note/stored" },
+  ],
+  blame_setting: [
+    { key: "note/stored", at: "2999-01-01" },
+    { key: "note/stored", cursor: "blame:3.0" },
+  ],
+  plan_revert: [
+    { to: "2000-01-01", kinds: ["note"], keys: ["note/stored"] },
+    { undo: [3], overwrite: true },
+    { credential: "owner@example.com", since: "2000-01-01", kinds: ["note"] },
+  ],
+  get_activity: [{ from: "2000-01-01", to: "2999-01-01", buckets: 2 }],
   get_checkpoint: [{}],
   get_proof: [{ seq: 1 }, { fromSize: 1 }],
   list_proposals: [{ status: "pending", cursor: "proposals:9" }, { id: "p-1" }],
