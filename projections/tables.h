@@ -53,8 +53,11 @@ class RowKey {
 
   RowKey(TenantId tenant, Table table, std::initializer_list<std::string_view> pieces)
       : RowKey(tenant, table) {
-    for (const std::string_view piece : pieces)
-      bytes_.insert(bytes_.end(), piece.begin(), piece.end());
+    std::size_t size = prefix_size;
+    for (const std::string_view piece : pieces) size += piece.size();
+    bytes_.resize(size, boost::container::default_init);
+    char* end = bytes_.data() + prefix_size;
+    for (const std::string_view piece : pieces) end += piece.copy(end, piece.size());
   }
 
   // NOLINTNEXTLINE(google-explicit-constructor): it is text, like std::string.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "api/capabilities/event_members.h"
 #include "api/capabilities/field_origins.h"

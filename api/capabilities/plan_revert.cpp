@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "api/capabilities/change_settings.h"
 #include "api/capabilities/handlers.h"
 #include "api/capabilities/point.h"
@@ -47,7 +50,7 @@ Decision<std::set<Seq>> events_named(const Call& call, const View& now) {
 // A misspelt id must not read as "it did nothing".
 Decision<std::vector<std::string>> known_actors(const View& now, std::string_view name) {
   if (rules::kind_of(name) == rules::access_key_kind) name = rules::id_of(name);
-  const std::vector<std::string> actors = projections::actors_named(now, name);
+  std::vector<std::string> actors = projections::actors_named(now, name);
   for (const std::string& id : actors) {
     if (now.find(rules::key_of(rules::access_key_kind, id)).revision != 0 ||
         now.find(rules::key_of(rules::member_kind, id)).revision != 0 ||

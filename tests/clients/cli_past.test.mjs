@@ -105,6 +105,14 @@ describe("the past", () => {
     assertOutcome(await server.run(["diff", "--from", `${seq}`, "--exit-code"]));
   });
 
+  it("get_activity counts each of the last 30 days", async () => {
+    await set("today", {});
+    const { buckets } = await server.answer("get_activity");
+    assert.equal(buckets.length, 30);
+    for (const { from, to } of buckets) assert.equal(to, `${from.slice(0, 10)}T23:59:59.999999Z`);
+    assert.ok(buckets.at(-1).low + buckets.at(-2).low > 0);
+  });
+
   it("shows users' escapes as text", async () => {
     const text = "\u001b[2J\n\u202e";
     const first = await set("e", { [text]: text });

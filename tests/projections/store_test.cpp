@@ -15,16 +15,22 @@ namespace {
 using testing::must;
 using Listing = std::vector<std::pair<std::string, std::string>>;
 
-// Each key's row is the seq that last named it, and every seventh event erases. Its terms are
-// itself and its first letter, which after `#` is counted.
-void fold_keys(const ledger::Event& event, RowWriter& rows) {
+// Each key's row is the seq that last named it. Its terms are itself and its first letter, which
+// after `#` is counted.
+void put_keys(const ledger::Event& event, RowWriter& rows) {
   for (const ledger::Change& change : event.changes) {
     rows.put(change.key, std::to_string(event.seq));
-    if (event.seq % 7 == 0) rows.erase(change.key);
     rows.post(change.key, event.seq);
     rows.post(change.key.substr(0, 1), event.seq);
     rows.post_counted(fmt::format("#{}", change.key.front()), event.seq);
   }
+}
+
+// The same, but every seventh event erases its rows.
+void fold_keys(const ledger::Event& event, RowWriter& rows) {
+  put_keys(event, rows);
+  if (event.seq % 7 != 0) return;
+  for (const ledger::Change& change : event.changes) rows.erase(change.key);
 }
 
 ledger::Record record_naming(const std::vector<std::string>& keys, ledger::Frontier& tree) {
@@ -130,7 +136,7 @@ TEST(Store, ReadersNeverSeeLessThanWasFolded) {
   constexpr Seq key_count = 150;
   const auto key_of = [](Seq seq) { return fmt::format("k{}", seq % key_count); };
   const testing::ScratchFolder folder;
-  Store store = must(open_store(folder.path(), {.fold = fold_keys, .tail_events = 20}));
+  Store store = must(open_store(folder.path(), {.fold = put_keys, .tail_events = 20}));
   ledger::Frontier tree;
   const auto fold_until = [&](Seq size) {
     while (tree.size() < size) {
