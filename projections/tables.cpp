@@ -28,6 +28,15 @@ std::string describe_row(std::string_view key) {
       return fmt::format("the index of addresses of tenant {:08x}", tenant);
     case Table::time_mark:
       return fmt::format("the index of times of tenant {:08x}", tenant);
+    case Table::invitation:
+    case Table::invitee:
+    case Table::password:
+    case Table::session:
+    case Table::milestone:
+    case Table::failures:
+      return fmt::format("the sign-ins of tenant {:08x}", tenant);
+    case Table::delivered:
+      return fmt::format("the position of {} of tenant {:08x}", rest, tenant);
     case Table::idempotency:
       return fmt::format("an idempotency record of tenant {:08x}", tenant);
     default:

@@ -22,8 +22,15 @@ enum class Table : char {
   open_proposal = 'o',
   proposed_call = 'h',
   closed_proposal = 'z',
-  member_email = 'e',
+  member_email = 'a',
   time_mark = 't',
+  invitation = 'v',
+  invitee = 'e',
+  password = 'w',
+  session = 'g',
+  milestone = 'm',
+  failures = 'f',
+  delivered = 'd',
   // Index terms.
   revisions = 'R',  // The events that altered a key.
   mentions = 'M',   // Those that named it and left it as it was.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/auth/session.h"
 #include "ledger/memo.h"
 #include "ledger/rules/catalog.h"
 #include "ledger/rules/members.h"
@@ -27,19 +28,18 @@ rules::Decision<Principal> holder_of(const projections::View& view, const Grant&
                                           "This key's member is disabled.",
                                           "Ask an admin to give the member a role again."});
   }
-  Principal principal{
-      .key = {.tenant = view.tenant()},
-      .caller = {.member = grant.member,
-                 .credential = std::string(credential),
-                 .role = role,
-                 .credential_class =
-                     via == Channel::mcp ? CredentialClass::agent : grant.credential_class,
-                 .prefixes = grant.prefixes,
-                 .has_personal_key = grant.credential_class == CredentialClass::person},
-      .scopes = grant.scopes,
-      .reveals = grant.reveals,
-      .expires = grant.expires,
-      .issuers = grant.earlier_issuers};
+  Principal principal{.key = {.tenant = view.tenant()},
+                      .caller = {.member = grant.member,
+                                 .credential = std::string(credential),
+                                 .role = role,
+                                 .credential_class = via == Channel::mcp ? CredentialClass::agent
+                                                                         : grant.credential_class,
+                                 .prefixes = grant.prefixes,
+                                 .key_class = grant.credential_class},
+                      .scopes = grant.scopes,
+                      .reveals = grant.reveals,
+                      .expires = grant.expires,
+                      .issuers = grant.earlier_issuers};
   if (!grant.issued_by.empty() && grant.issued_by != grant.member &&
       std::ranges::count(principal.issuers, grant.issued_by) == 0) {
     principal.issuers.push_back(grant.issued_by);
@@ -58,6 +58,20 @@ rules::Decision<Principal> holder_of_key(const projections::View& view,
   return holder_of(view, *grant, rules::id_of(resource_key), via, now);
 }
 
+rules::Decision<Principal> holder_of_session(const projections::View& view,
+                                             const PresentedKey& cookie, Micros now) {
+  const auto session = projections::find_session(view, session_id(cookie.digest));
+  if (!session || session->digest != cookie.digest || is_past_its_life(view, *session, now))
+    return std::unexpected(session_ended());
+  auto password = password_behind(view, *session);
+  if (!password) return std::unexpected(session_ended());
+  Grant grant = session_grant(session->member);
+  grant.earlier_issuers = std::move(password->issuers);
+  auto principal = holder_of(view, grant, session->id, Channel::console, now);
+  if (principal) principal->key = cookie;
+  return principal;
+}
+
 }  // namespace
 
 ledger::Actor Principal::actor_with_issuers() const {
@@ -68,6 +82,7 @@ ledger::Actor Principal::actor_with_issuers() const {
 
 rules::Decision<Principal> authenticate(const projections::View& view, const PresentedKey& key,
                                         Channel via, Micros now) {
+  if (via == Channel::console) return holder_of_session(view, key, now);
   const projections::Row resource_key = projections::find_credential(view, key.digest);
   if (!resource_key) return std::unexpected(invalid_key());
   auto principal = holder_of_key(view, *resource_key, via, now);
@@ -82,10 +97,10 @@ rules::Decision<Principal> principal_of_past_call(const projections::View& view,
     return holder_of_key(view, rules::key_of(rules::access_key_kind, actor.credential), event.via,
                          now);
   }
-  const Grant session{.credential_class = CredentialClass::person,
-                      .member = std::string(actor.member),
-                      .scopes = Scopes::default_for(CredentialClass::person)};
-  return holder_of(view, session, actor.credential, event.via, now);
+  // Whoever has the id of a deleted member is someone else.
+  if (projections::last_milestone(view, projections::Milestone::deletion, actor.member) > event.seq)
+    return std::unexpected(session_ended());
+  return holder_of(view, session_grant(actor.member), actor.credential, event.via, now);
 }
 
 rules::Refusal missing_key() {
