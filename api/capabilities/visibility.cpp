@@ -40,8 +40,8 @@ Sight sight_of(const rules::State& now, const rules::Caller& caller, std::string
 }
 
 bool sees_everything(const rules::Caller& caller) {
-  return caller.prefixes.empty() && caller.reads_as(Role::admin) && caller.has_personal_key &&
-         !caller.is_agent();
+  return caller.prefixes.empty() && caller.reads_as(Role::admin) &&
+         caller.credential_class == CredentialClass::person;
 }
 
 std::vector<std::string> reachable_prefixes(const rules::Caller& caller, std::string_view kind) {
