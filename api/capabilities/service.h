@@ -42,7 +42,6 @@ class Service {
   bool takes_writes() const { return engine_.takes_writes(); }
   const rules::OperatorRules& operator_rules() const { return operator_rules_; }
   Engine& engine() const { return engine_; }
-  const rules::OperatorRules& operator_rules() const { return operator_rules_; }
 
  private:
   rules::Decision<> check(const Capability& capability, Call& call, const projections::View& view);

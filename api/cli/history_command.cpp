@@ -5,6 +5,7 @@
 #include "api/cli/terminal.h"
 #include "api/cli/views.h"
 #include "ledger/error.h"
+#include "ledger/json/write.h"
 
 namespace settled::api {
 namespace {
