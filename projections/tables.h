@@ -21,6 +21,9 @@ enum class Table : char {
   consequence = 'q',
   open_proposal = 'o',
   proposed_call = 'h',
+  closed_proposal = 'z',
+  member_email = 'a',
+  time_mark = 't',
   invitation = 'v',
   invitee = 'e',
   password = 'w',
@@ -32,12 +35,14 @@ enum class Table : char {
   revisions = 'R',  // The events that altered a key.
   mentions = 'M',   // Those that named it and left it as it was.
   kind = 'K',
-  actor = 'A',
-  type = 'T',
-  via = 'V',
-  outcome = 'O',
-  risk = 'X',
-
+  type = 'T',       // All but `batch`.
+  creations = 'C',  // The events that created a resource of a kind.
+  // Terms that are rows too.
+  by_facets = 'F',
+  by_kind = 'G',
+  by_actor = 'A',
+  by_key = 'Y',
+  activity = 'Z',
 };
 
 // A row key or an index term. Each starts with its tenant, so no read can stray into another's.
@@ -51,6 +56,15 @@ class RowKey {
     std::memcpy(bytes_.data(), &big_endian, sizeof tenant);
     bytes_[sizeof tenant] = std::to_underlying(table);
     rest.copy(bytes_.data() + prefix_size, rest.size());
+  }
+
+  RowKey(TenantId tenant, Table table, std::initializer_list<std::string_view> pieces)
+      : RowKey(tenant, table) {
+    std::size_t size = prefix_size;
+    for (const std::string_view piece : pieces) size += piece.size();
+    bytes_.resize(size, boost::container::default_init);
+    char* end = bytes_.data() + prefix_size;
+    for (const std::string_view piece : pieces) end += piece.copy(end, piece.size());
   }
 
   // NOLINTNEXTLINE(google-explicit-constructor): it is text, like std::string.
