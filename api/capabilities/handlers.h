@@ -28,6 +28,9 @@ rules::Decision<std::string> get_branding_image(const Call& call, const projecti
 // docs.cpp
 rules::Decision<std::string> get_docs(const Call& call, const projections::View& view);
 
+// kinds.cpp
+rules::Decision<std::string> get_kind(const Call& call, const projections::View& view);
+
 // history.cpp
 rules::Decision<std::string> get_history(const Call& call, const projections::View& view);
 

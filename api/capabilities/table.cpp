@@ -20,6 +20,7 @@ constexpr std::array table{
     Capability{"list_proposals",        Scope::settings_read,  Callers::anyone,    list_proposals},
     Capability{"withdraw_proposal",     Scope::settings_write, Callers::anyone,    withdraw_proposal},
     Capability{"decide_proposal",       Scope::settings_write, Callers::people,    decide_proposal},
+    Capability{"get_kind",              Scope::settings_read,  Callers::no_agents, get_kind},
     Capability{"set_secret",            Scope::settings_write, Callers::no_agents, set_secret},
     Capability{"reveal_settings",       Scope::settings_read,  Callers::no_agents, reveal_settings},
     Capability{"upload_branding_image", Scope::settings_write, Callers::no_agents, upload_branding_image},
@@ -37,7 +38,9 @@ static_assert(std::ranges::all_of(table, [](const Capability& row) {
 constexpr std::string_view shared_schemas =
 #include "api/capabilities/schemas/shared.json.inc"
     ;
-constexpr std::array<std::string_view, 5> contract_files{
+constexpr std::array<std::string_view, 6> contract_files{
+#include "api/capabilities/schemas/kinds.json.inc"
+    ,
 #include "api/capabilities/schemas/approvals.json.inc"
     ,
 #include "api/capabilities/schemas/contents.json.inc"

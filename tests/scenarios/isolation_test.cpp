@@ -28,6 +28,7 @@ const std::map<std::string_view, std::vector<std::string_view>> probes{
     {"list_proposals", {"{}", R"({"status":"pending"})", R"({"id":"p-6"})"}},
     {"decide_proposal", {R"({"id":"p-6","decision":"approve"})"}},
     {"withdraw_proposal", {R"({"id":"p-6"})"}},
+    {"get_kind", {R"({"kind":"service"})", R"({"kind":"governance"})"}},
     {"set_secret", {R"({"key":"service/api","path":"/token","value":"mine"})"}},
     {"reveal_settings", {R"({"keys":["service/api"]})"}},
     {"upload_branding_image", {R"({"filename":"logo.svg","content":"PHN2Zz48L3N2Zz4="})"}},

@@ -104,6 +104,7 @@ export const samples = (fresh) => ({
     ...batches(fresh).map((changes) => ({ changes, idempotencyKey: `once-${fresh}` })),
   ],
   get_docs: [{ topic: "settings", kind: "note" }],
+  get_kind: [{ kind: "note" }],
   get_history: [
     { key: "note/stored", kind: "note", type: "batch", actor: "a@example.com", via: "rest" },
     { outcome: "applied", risk: "low", from: "2000-01-01", to: 9, limit: 1, cursor: "history:5" },
