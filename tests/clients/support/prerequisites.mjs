@@ -6,7 +6,7 @@ import { projectRoot } from "./program.mjs";
 
 export const publicData = resolve(projectRoot, "../shared/data");
 
-function skipUnless(met, reason) {
+export function skipUnless(met, reason) {
   if (met) return {};
   if (process.env.CI) throw new Error(`CI may not skip a test, and this one ${reason}`);
   return { skip: reason };
