@@ -18,12 +18,15 @@ import { fullTime, humanize } from "./words.js";
 /** @type {Record<string, string>} */
 const verbs = { create: "Created", update: "Changed", delete: "Deleted", act: "Acted on", unchanged: "Left unchanged", reveal: "Read the secrets of" };
 
+/** @type {Record<string, string>} */
+const signInSteps = { invited: "Made an invitation", "password-set": "Set a password", failed: "A sign-in failed", "timed-out": "A session timed out" };
+
 /** @param {LedgerEvent} event */
 function summaryOf({ type, applied, intended = [], refused = [], decision, proposal, step }) {
   if (type === "genesis") return "Began the ledger";
   if (type === "proposal") return `Proposed changing ${namesOf(intended)}`;
   if (decision) return `${humanize(verdictOf(decision))} ${proposal ?? "a proposal"}`;
-  if (step) return `Sign-in: ${humanize(step).toLowerCase()}`;
+  if (step) return signInSteps[step] ?? humanize(step);
   if (applied.length) {
     const [{ action = "update" }] = applied;
     return `${applied.every((change) => change.action === action) ? verbs[action] : "Changed"} ${namesOf(applied)}`;

@@ -4,7 +4,6 @@ import { button, checkable, input, labelled, select } from "./controls.js";
 import { formDialog, showDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
-import { paged } from "./loading.js";
 import { undoCredential } from "./revert.js";
 import { unlessHeld } from "./review.js";
 import { href, refresh } from "./router.js";
@@ -104,15 +103,13 @@ function keyRow(key) {
 }
 
 export async function keysPage() {
+  const { keys } = await call("list_keys");
   return [
     pageHeader({
       title: "Keys",
       lead: `${seesMembers() ? "Every member's" : "Your"} keys, for agents, apps and the command line.`,
       actions: mayChange() && button([icon("plus"), "New key"], makeAndShowKey, "primary"),
     }),
-    await paged(h("ul.card.rows"), async (cursor) => {
-      const { keys, nextCursor } = await call("list_keys", { cursor });
-      return { rows: keys.map(keyRow), nextCursor };
-    }, emptyState("key", "No keys yet")),
+    keys.length ? h("ul.card.rows", keys.reverse().map(keyRow)) : emptyState("key", "No keys yet"),
   ];
 }

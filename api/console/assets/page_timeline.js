@@ -16,7 +16,6 @@ const filterNames = ["key", "kind", "actor", "risk", "type", "outcome", "via", "
 const eventTypes = ["batch", "proposal", "decision", "break-glass", "sign-in", "reveal", "intent", "outcome", "delivery", "recovery", "genesis"];
 const dayMillis = 86_400_000;
 const usualDays = 30;
-const bars = 60;
 
 /** @param {Filter} filter */
 function filterForm(filter) {
@@ -42,21 +41,34 @@ function filterForm(filter) {
         [name, type === "datetime-local" ? fromLocalInput(value) : value.trim()]))))));
 }
 
+/** In the reader's time zone. @param {number} days How many ago. @param {Date} [since] */
+const midnight = (days, since = new Date()) => new Date(since.getFullYear(), since.getMonth(), since.getDate() - days);
+
+/** A bar is an hour of a day, a day of some weeks, or else a sixtieth. @param {Filter} filter */
+function chartPeriod(filter) {
+  const to = filter.to ?? new Date(midnight(-1).getTime() - 1).toISOString().replace("Z", "999Z");
+  const from = filter.from ?? midnight(usualDays - 1, new Date(Date.parse(to) || Date.now())).toISOString();
+  const days = Math.round((Date.parse(to) - Date.parse(from)) / dayMillis);
+  return { from, to, buckets: days === 1 ? 24 : days >= 7 && days <= 90 ? days : 60 };
+}
+
 /** @param {Filter} filter Only its period counts. */
 function activityCard(filter) {
-  const daysAgo = (/** @type {number} */ days, end = Date.now()) => new Date(end - days * dayMillis).toISOString();
-  const from = filter.from ?? daysAgo(usualDays, Date.parse(filter.to ?? "") || undefined);
-  const shownDays = filter.to ? 0 : Math.round((Date.now() - Date.parse(from)) / dayMillis);
+  const period = chartPeriod(filter);
   /** @type {[string, number][]} */
-  const periods = [["Day", 1], ["Week", 7], ["Month", usualDays], ["Year", 365]];
+  const presets = [["Today", 1], ["7 days", 7], ["30 days", usualDays], ["90 days", 90]];
   return h("section.card.padded.stack",
     h("div.spread", h("h2", "All changes by risk"),
-      h("nav.segmented", { "aria-label": "Period" }, periods.map(([label, days]) =>
-        h("a", { href: href("timeline", { ...filter, from: daysAgo(days), to: null }), "aria-current": days === shownDays && "true" }, label)))),
+      h("nav.segmented", { "aria-label": "Period" }, presets.map(([label, days]) => {
+        const from = midnight(days - 1).toISOString();
+        return h("a", { href: href("timeline", { ...filter, from, to: null }), "aria-current": !filter.to && from === period.from && "true" }, label);
+      }))),
     deferred(async () => {
-      const { buckets } = await call("get_activity", { from, to: filter.to ?? new Date().toISOString(), buckets: bars });
-      if (!buckets.length) return h("p.muted", "No changes in this period.");
-      return riskChart(buckets, (bucket) => href("timeline", { ...filter, from: bucket.from, to: bucket.to }));
+      const { buckets, partial } = await call("get_activity", period);
+      return [
+        riskChart(buckets, (bucket) => href("timeline", { ...filter, from: bucket.from, to: bucket.to })),
+        partial && h("p.hint", "Only what your role may read in full is counted."),
+      ];
     }));
 }
 

@@ -15,7 +15,7 @@ import { fromLocalInput, fullTime, toLocalInput } from "./words.js";
 const conflictNotice = (conflicts, action) =>
   notice("high", "Not everything can simply be taken back.",
     h("ul", conflicts.map(({ key, path, seq, message }) =>
-      h("li", h("code", key, path && ` ${path}`), " ", message, !!seq && ` (event ${seq})`))),
+      h("li", key && h("code", key, path && ` ${path}`), " ", message, !!seq && ` (event ${seq})`))),
     action);
 
 /** @param {string} title Also the suggested reason. @param {object} target Arguments of plan_revert. */
@@ -25,7 +25,7 @@ export async function revert(title, target) {
     /** @param {boolean} overwrite */
     const planned = (overwrite) => deferred(async () => {
       const { changes, expected, conflicts } = await call("plan_revert", { ...target, overwrite: overwrite || undefined });
-      const overwritable = !overwrite && conflicts.some((conflict) => conflict.seq);
+      const overwritable = !overwrite && conflicts.some((conflict) => conflict.code === "CHANGED_LATER");
       const preface = conflicts.length > 0 && conflictNotice(conflicts,
         overwritable && button("Overwrite the later changes too", () => {
           fill(holder, planned(true));

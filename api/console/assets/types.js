@@ -31,7 +31,7 @@
  * @typedef {{ok: boolean, changes: Outcome[], risk: Risk, needsApproval: boolean,
  *   requires?: Requirement}} Plan
  * @typedef {{applied: {key: string, result?: Json}[], seq: number}} Applied
- * @typedef {{key: string, path?: string, seq?: number, code: string, message: string}} Conflict
+ * @typedef {{key: string | null, path?: string, seq?: number, code: string, message: string}} Conflict
  *
  * @typedef {{time: string, decision: string, actor: Actor, comment: string | null}} Decision
  * @typedef {{id: string, type: string, status: string, time: string, actor: Actor, via: string,
@@ -65,11 +65,11 @@
  * @property {Proposal} decide_proposal
  * @property {Proposal} withdraw_proposal
  * @property {Paged & {events: LedgerEvent[]}} get_history
- * @property {{buckets: Bucket[]}} get_activity
+ * @property {{buckets: Bucket[], partial?: boolean}} get_activity
  * @property {Paged & {changes: Outcome[]}} diff_settings
  * @property {{fields: BlamedField[]}} blame_setting
  * @property {{changes: Change[], expected: Expected, conflicts: Conflict[]}} plan_revert
- * @property {Partial<Paged> & {keys: AccessKey[]}} list_keys
+ * @property {{keys: AccessKey[]}} list_keys
  * @property {{id: string, key: string}} create_key
  * @property {{id: string}} revoke_key
  * @property {{url: string, expires: string}} invite_member
