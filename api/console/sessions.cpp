@@ -8,6 +8,7 @@
 #include "api/capabilities/wire.h"
 #include "api/console/sign_in_events.h"
 #include "ledger/rules/catalog.h"
+#include "projections/history.h"
 
 namespace settled::api {
 namespace {
@@ -119,8 +120,9 @@ Micros Sessions::last_use(const View& view, const Session& session) {
       return found->second;
   }
   // The server makes an approved call again in its author's name, so only a person's own count.
-  Seq seq = view.latest(projections::Table::actor, session.id, view.seq());
-  for (; seq > session.seq; seq = view.latest(projections::Table::actor, session.id, seq - 1)) {
+  const std::vector<std::string> actors{std::string(session.id)};
+  projections::EventWalk walk(view, projections::filter_for(view, {.actors = actors}));
+  for (Seq seq = walk.latest(view.seq()); seq > session.seq; seq = walk.latest(seq - 1)) {
     const auto record = view.record(seq);
     if (!record) break;
     const ledger::Event& event = record->event();
