@@ -10,7 +10,7 @@ import { revert, undoCredential } from "./revert.js";
 import { href, proposalHref, settingHref } from "./router.js";
 import { mayChange } from "./session.js";
 import { actorName, avatar, badge, emptyState, facts, notice, quote, riskBadge } from "./widgets.js";
-import { fullTime, humanize } from "./words.js";
+import { excerpt, fullTime, humanize } from "./words.js";
 /** @import { LedgerEvent } from "./types.js" */
 
 /** @typedef {{focusKey?: string, mayRestore?: boolean, open?: boolean}} EventOptions */
@@ -77,7 +77,7 @@ function eventRow(event, options) {
     h("summary.row", avatar(actor),
       h("div.grow",
         h("strong", summaryOf(event)),
-        reason && h("p.muted.one-line", reason.replace(/\n+/g, " ")),
+        reason && h("p.muted.one-line", excerpt(reason)),
         h("p.meta", actorName(actor), ` · ${via} · `, h("time", { datetime: time }, new Date(time).toLocaleTimeString(undefined, { timeStyle: "short" })), ` · #${seq}`)),
       h("div.inline.marks",
         event.breakGlass && badge("Emergency", "high"),

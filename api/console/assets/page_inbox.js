@@ -9,6 +9,7 @@ import { statusBadge } from "./proposal_status.js";
 import { href, proposalHref } from "./router.js";
 import { mayChange } from "./session.js";
 import { actorName, emptyState, pageHeader, riskBadge, section, tabs, timeAgo } from "./widgets.js";
+import { excerpt } from "./words.js";
 /** @import { Child } from "./dom.js" */
 /** @import { Proposal } from "./types.js" */
 
@@ -20,7 +21,7 @@ function proposalRow(proposal) {
       h("div.inline", riskBadge(proposal.risk), statusBadge(proposal)),
       h("strong", effects || headline(proposal.changes)),
       effects && h("p", headline(proposal.changes)),
-      proposal.reason && h("p.muted.clamped", "“", proposal.reason.replace(/\n+/g, " "), "”"),
+      proposal.reason && h("p.muted.clamped", excerpt(proposal.reason)),
       h("p.meta", proposal.id, " · ", actorName(proposal.actor), " · ", timeAgo(proposal.time))),
     icon("right")));
 }

@@ -4,23 +4,30 @@ import { button, form, input, labelled, submitButton } from "./controls.js";
 import { diffView, pathView, valueView } from "./diff_view.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
+import { paged } from "./loading.js";
 import { revert } from "./revert.js";
 import { eventHref, go, settingHref } from "./router.js";
 import { actorName, emptyState, notice, section, timeAgo } from "./widgets.js";
-import { fromLocalInput, fullTime, toLocalInput } from "./words.js";
-/** @import { Kind, Resource } from "./types.js" */
+import { excerpt, fromLocalInput, fullTime, toLocalInput } from "./words.js";
+/** @import { BlamedField, Kind, Resource } from "./types.js" */
+
+/** @param {BlamedField} field */
+const blameRow = ({ path, value, actor, time, seq, reason }) =>
+  h("li.row.blame",
+    h("div", pathView(path), valueView(value)),
+    h("div",
+      h("p", actorName(actor)),
+      reason && h("p.muted.clamped", excerpt(reason)),
+      h("p.meta", h("a", { href: eventHref(seq) }, `Event ${seq}`), " · ", timeAgo(time))));
 
 /** @param {string} key @param {Resource | undefined} resource */
-export async function blameTab(key, resource) {
-  const fields = resource ? (await call("blame_setting", { key })).fields : [];
-  if (!fields.length) return emptyState("person", "No field is stored");
-  return h("ul.card.rows", fields.map(({ path, value, actor, time, seq, reason }) =>
-    h("li.row.blame",
-      h("div", pathView(path), value !== undefined && valueView(value)),
-      h("div",
-        h("p", actorName(actor)),
-        reason && h("p.muted.clamped", "“", reason.replace(/\n+/g, " "), "”"),
-        h("p.meta", h("a", { href: eventHref(seq) }, `Event ${seq}`), " · ", timeAgo(time))))));
+export function blameTab(key, resource) {
+  const empty = emptyState("person", "No field is stored");
+  if (!resource) return empty;
+  return paged(h("ul.card.rows"), async (cursor) => {
+    const { fields, nextCursor } = await call("blame_setting", { key, cursor });
+    return { rows: fields.map(blameRow), nextCursor };
+  }, empty);
 }
 
 /** @param {string} point */
@@ -47,8 +54,7 @@ async function comparison(kind, id, key, from, to) {
   const restore = () => revert(`Revert ${key} to ${pointName(from)}`, { to: from, keys: [key] });
   return [
     section(`From ${pointName(from)} to ${to ? pointName(to) : "now"}`,
-      change ? h("div.change", diffView(change.diff)) : notice("plain", "It is the same at both points."),
-      change?.diffTruncated && notice("high", `Only the first ${change.diff.length} differences are shown.`)),
+      change ? h("div.change", diffView(change.diff)) : notice("plain", "It is the same at both points.")),
     section(`As it was at ${pointName(from)}`,
       then ? h("div.card.padded", valueView(then.config)) : notice("plain", "Nothing was stored then."),
       kind.write && h("div", button([icon("undo"), "Revert to this state"], restore))),

@@ -1,7 +1,6 @@
 // Light or dark: the system's choice until the reader makes another.
 
 const storageName = "settled-theme";
-const systemIsDark = () => matchMedia("(prefers-color-scheme: dark)").matches;
 
 export function restoreTheme() {
   try {
@@ -14,7 +13,8 @@ export function restoreTheme() {
 /** Switching back to what the system has follows the system again. */
 export function toggleTheme() {
   const { dataset } = document.documentElement;
-  dataset.theme = dataset.theme === (systemIsDark() ? "light" : "dark") ? "" : systemIsDark() ? "light" : "dark";
+  const opposite = matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark";
+  dataset.theme = dataset.theme === opposite ? "" : opposite;
   try {
     localStorage.setItem(storageName, dataset.theme);
   } catch {

@@ -67,7 +67,7 @@
  * @property {Paged & {events: LedgerEvent[]}} get_history
  * @property {{buckets: Bucket[], partial?: boolean}} get_activity
  * @property {Paged & {changes: Outcome[]}} diff_settings
- * @property {{fields: BlamedField[]}} blame_setting
+ * @property {Paged & {fields: BlamedField[]}} blame_setting
  * @property {{changes: Change[], expected: Expected, conflicts: Conflict[]}} plan_revert
  * @property {{keys: AccessKey[]}} list_keys
  * @property {{id: string, key: string}} create_key

@@ -9,6 +9,9 @@ export function humanize(name) {
 /** @param {number} number @param {string} noun */
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
+/** Someone's words, quoted on one line. @param {string} text */
+export const excerpt = (text) => `“${text.replace(/\s*\n\s*/g, " ")}”`;
+
 /** @type {[string, number][]} */
 const units = [["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
 
