@@ -2,8 +2,24 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 
-import { acceptInvitation, applyPlan, dialogOf, needsChromium, pagesForSuite, password, press, visit } from "./support/chromium.mjs";
-import { configOf, invite, propose, rotatePasswords, serviceKind, set } from "./support/console_data.mjs";
+import {
+  acceptInvitation,
+  applyPlan,
+  dialogOf,
+  needsChromium,
+  pagesForSuite,
+  password,
+  press,
+  visit,
+} from "./support/chromium.mjs";
+import {
+  configOf,
+  invite,
+  propose,
+  rotatePasswords,
+  serviceKind,
+  set,
+} from "./support/console_data.mjs";
 import { serverForTest } from "./support/server.mjs";
 
 const owner = "owner@example.com";
@@ -14,14 +30,22 @@ async function signIn(page, secret) {
   await press(page, "Sign in");
 }
 
-const navigationOf = (page) => page.getByRole("navigation", { name: "Main" }).locator("a > span:not(.waiting)").allTextContents();
+const navigationOf = (page) =>
+  page
+    .getByRole("navigation", { name: "Main" })
+    .locator("a > span:not(.waiting)")
+    .allTextContents();
 
 describe("access to the console", needsChromium(), () => {
   const openPage = pagesForSuite();
 
   async function signedIn(test) {
     const server = await serverForTest(test, { initArgs: ["--owner", owner] });
-    await server.apply([serviceKind, set("service", "api", { replicas: 3 }), set("team", "payments", {})]);
+    await server.apply([
+      serviceKind,
+      set("service", "api", { replicas: 3 }),
+      set("team", "payments", {}),
+    ]);
     const page = await openPage(test);
     await acceptInvitation(page, server, server.signInLink);
     return { server, page };
@@ -63,10 +87,17 @@ describe("access to the console", needsChromium(), () => {
     await visit(page, server, "#/settings/service/api");
     await page.evaluate(async () => {
       const { csrf } = await (await fetch("/auth/session")).json();
-      await fetch("/auth/sign-out", { method: "POST", headers: { "Settled-Csrf": csrf }, body: "{}" });
+      await fetch("/auth/sign-out", {
+        method: "POST",
+        headers: { "Settled-Csrf": csrf },
+        body: "{}",
+      });
     });
     await press(page, "Review changes");
-    await page.getByRole("dialog", { name: "Your session has ended" }).getByLabel("Password").fill(password);
+    await page
+      .getByRole("dialog", { name: "Your session has ended" })
+      .getByLabel("Password")
+      .fill(password);
     await press(page, "Sign in");
     await applyPlan(page);
     assert.equal((await configOf(server, "service", "api")).replicas, 7);
@@ -86,8 +117,23 @@ describe("access to the console", needsChromium(), () => {
 
     const theirs = await openPage(test);
     await acceptInvitation(theirs, server, link);
-    assert.deepEqual(await navigationOf(theirs), ["Approvals", "Settings", "Timeline", "Keys", "Connect"]);
-    await visit(theirs, server, "#/settings/service/api");
+    assert.deepEqual(await navigationOf(theirs), [
+      "Approvals",
+      "Settings",
+      "Timeline",
+      "Keys",
+      "Connect",
+    ]);
+    for (const link of [
+      "#/timeline",
+      "#/keys",
+      "#/settings",
+      "#/settings/governance",
+      "#/settings/service/api",
+    ]) {
+      await visit(theirs, server, link);
+      assert.equal(await theirs.getByRole("alert").count(), 0, link);
+    }
     assert.equal(await theirs.getByLabel("Replicas").isDisabled(), true);
 
     await press(page.locator("li", { hasText: "new@example.com" }), "Edit");
@@ -96,7 +142,11 @@ describe("access to the console", needsChromium(), () => {
     await page.getByText("Makes someone an admin").first().waitFor();
     await applyPlan(page);
     const { resources } = await server.answer("get_settings", { kinds: ["member"] });
-    assert.deepEqual(resources.find(({ config }) => config.role === "admin").config, { email: "new@example.com", role: "admin", teams: ["payments"] });
+    assert.deepEqual(resources.find(({ config }) => config.role === "admin").config, {
+      email: "new@example.com",
+      role: "admin",
+      teams: ["payments"],
+    });
   });
 
   it("offers an auditor nothing that changes anything", async (test) => {
@@ -105,11 +155,28 @@ describe("access to the console", needsChromium(), () => {
     const { url } = await propose(server, [rotatePasswords]);
     const page = await openPage(test);
     await acceptInvitation(page, server, await invite(server, "audit", "auditor"));
-    assert.deepEqual(await navigationOf(page), ["Approvals", "Settings", "Timeline", "Members", "Keys"]);
-    for (const link of [url, "#/members", "#/keys", "#/settings/service", "#/settings/service/api", `#/timeline?seq=${seq}`]) {
+    assert.deepEqual(await navigationOf(page), [
+      "Approvals",
+      "Settings",
+      "Timeline",
+      "Members",
+      "Keys",
+    ]);
+    for (const link of [
+      url,
+      "#/members",
+      "#/keys",
+      "#/settings/service",
+      "#/settings/service/api",
+      `#/timeline?seq=${seq}`,
+    ]) {
       await visit(page, server, link);
       const buttons = await page.locator("main").getByRole("button").allTextContents();
-      assert.deepEqual(buttons.filter((label) => !["Form", "JSON", "Open"].includes(label)), [], link);
+      assert.deepEqual(
+        buttons.filter((label) => !["Form", "JSON", "Open"].includes(label)),
+        [],
+        link,
+      );
       assert.equal(await page.getByRole("alert").count(), 0, link);
     }
   });
@@ -123,7 +190,8 @@ describe("access to the console", needsChromium(), () => {
     await press(page, "Make the key");
     await page.getByText("Copy it now.").waitFor();
     await press(page, "Others, HTTP");
-    const { url, headers } = JSON.parse(await page.locator("pre").last().innerText()).mcpServers.settled;
+    const { url, headers } = JSON.parse(await page.locator("pre").last().innerText()).mcpServers
+      .settled;
     const key = headers.Authorization.replace("Bearer ", "");
     assert.equal(url, `${server.url}/mcp`);
     assert.equal((await server.call("get_settings", {}, { key })).status, 200);
@@ -134,5 +202,29 @@ describe("access to the console", needsChromium(), () => {
     await press(dialogOf(page), "Revoke");
     await page.getByText("The key is revoked.").waitFor();
     assert.equal((await server.call("get_settings", {}, { key })).status, 401);
+  });
+});
+
+describe("get_kind", () => {
+  it("gives only what the caller may read, and nothing to an agent", async (test) => {
+    const server = await serverForTest(test);
+    await server.apply([set("member", "plain", { email: "plain@example.com", role: "member" })]);
+    const { key } = await server.answer("create_key", {
+      class: "person",
+      name: "plain",
+      member: "plain@example.com",
+    });
+    const { policies, write } = await server.answer("get_kind", { kind: "governance" }, { key });
+    const ids = policies.map((policy) => policy.id);
+    assert.deepEqual(
+      [write, ids.includes("upload_policy"), ids.includes("password_policy")],
+      [false, true, false],
+    );
+
+    const codeOf = async (kind, key) =>
+      (await server.call("get_kind", { kind }, { key })).body.code;
+    assert.equal(await codeOf("member", key), "FORBIDDEN");
+    assert.equal(await codeOf("absent", key), "INVALID_ARGUMENTS");
+    assert.equal(await codeOf("team", server.agentKey), "FORBIDDEN");
   });
 });

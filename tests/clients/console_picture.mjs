@@ -4,7 +4,8 @@ import { batchOf, connectAgent, rotatePasswords, set } from "./support/console_d
 import { projectRoot } from "./support/program.mjs";
 import { Server } from "./support/server.mjs";
 
-const uploads = (...blockedExtensions) => set("governance", "upload_policy", { enabled: true, blockedExtensions });
+const uploads = (...blockedExtensions) =>
+  set("governance", "upload_policy", { enabled: true, blockedExtensions });
 
 const server = new Server({ initArgs: ["--tenant", "acme", "--owner", "ops@example.com"] });
 const browser = await launchChromium();
@@ -14,13 +15,17 @@ try {
   const agent = await connectAgent(server);
   const held = await agent.apply(
     await batchOf(server, [rotatePasswords, uploads("exe", "bat", "ps1")], {
-      reason: "The security review asks for longer passwords, rotated every 90 days, and for no script uploads.",
+      reason:
+        "The security review asks for longer passwords, rotated every 90 days, and for no script uploads.",
       ticket: "SEC-412",
     }),
   );
   await agent.close();
 
-  const page = await newPage(browser, { viewport: { width: 1240, height: 870 }, deviceScaleFactor: 1.5 });
+  const page = await newPage(browser, {
+    viewport: { width: 1240, height: 920 },
+    deviceScaleFactor: 1.5,
+  });
   await acceptInvitation(page, server, server.signInLink);
   await visit(page, server, held.data.url);
   await page.locator(".waiting:not(:empty)").waitFor();

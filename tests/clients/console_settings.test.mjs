@@ -2,7 +2,17 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 
-import { acceptInvitation, applyPlan, dialogOf, fieldAt, loaded, needsChromium, pagesForSuite, press, visit } from "./support/chromium.mjs";
+import {
+  acceptInvitation,
+  applyPlan,
+  dialogOf,
+  fieldAt,
+  loaded,
+  needsChromium,
+  pagesForSuite,
+  press,
+  visit,
+} from "./support/chromium.mjs";
 import { configOf, serviceKind, set } from "./support/console_data.mjs";
 import { serverForTest } from "./support/server.mjs";
 
@@ -60,32 +70,65 @@ describe("settings in the console", needsChromium(), () => {
       shapes.push(...(body.schema ? [{ id: kind, schema: body.schema }] : body.policies));
     }
     assert.ok(shapes.length > 50);
-    const cases = shapes.flatMap(({ id, schema }) => [{}, fullValue(schema, schema)].map((config) => ({ id, schema, config })));
+    const cases = shapes.flatMap(({ id, schema }) =>
+      [{}, fullValue(schema, schema)].map((config) => ({ id, schema, config })),
+    );
 
     const results = await page.evaluate(async (cases) => {
       const { configEditor } = await import("/console/config_editor.js");
       return cases.map(({ id, schema, config }) => {
-        const { element, config: edited } = configEditor(config, { schema, takesSecrets: true, readOnly: false });
+        const { element, config: edited } = configEditor(config, {
+          schema,
+          takesSecrets: true,
+          readOnly: false,
+        });
         const enterAgain = () => {
-          for (const control of Object.keys(config).length ? element.querySelectorAll("input, select, textarea") : []) {
+          for (const control of Object.keys(config).length
+            ? element.querySelectorAll("input, select, textarea")
+            : []) {
             if (control.closest(".field-tools, .adder")) continue;
             for (const type of ["input", "change"]) control.dispatchEvent(new Event(type));
           }
         };
         const [formButton, jsonButton] = element.querySelectorAll(".segmented button");
-        const shown = [...element.querySelectorAll(".editor-body > .fields > [data-path]")].map((field) => field.dataset.path.slice(1));
-        for (const step of [enterAgain, () => jsonButton.click(), enterAgain, () => formButton.click()]) step();
-        return { id, config: edited(), lacking: Object.keys(config).filter((name) => !shown.includes(name)) };
+        const shown = [...element.querySelectorAll(".editor-body > .fields > [data-path]")].map(
+          (field) => field.dataset.path.slice(1),
+        );
+        for (const step of [
+          enterAgain,
+          () => jsonButton.click(),
+          enterAgain,
+          () => formButton.click(),
+        ])
+          step();
+        return {
+          id,
+          config: edited(),
+          lacking: Object.keys(config).filter((name) => !shown.includes(name)),
+        };
       });
     }, cases);
-    assert.deepEqual(results, cases.map(({ id, config }) => ({ id, config, lacking: [] })));
+    assert.deepEqual(
+      results,
+      cases.map(({ id, config }) => ({ id, config, lacking: [] })),
+    );
   });
 
   it("keeps whatever it does not show or cannot hold", async (test) => {
-    const odd = JSON.parse(`{"__proto__": {"a": 1}, "constructor": 0.1, "": null, "a/b~": [[], {}], "lines": "a\\r\\nb\\u202e ",
+    const odd =
+      JSON.parse(`{"__proto__": {"a": 1}, "constructor": 0.1, "": null, "a/b~": [[], {}], "lines": "a\\r\\nb\\u202e ",
       "empty": "", "big": 1e21, "either": [1], "name": "old"}`);
-    const schema = { properties: { name: { type: "string" }, either: { anyOf: [{ type: "string" }, { type: "array" }] }, toString: { type: "string" } } };
-    const { server, page } = await signedIn(test, [set("kind", "odd", { schema }), set("odd", "a", odd)]);
+    const schema = {
+      properties: {
+        name: { type: "string" },
+        either: { anyOf: [{ type: "string" }, { type: "array" }] },
+        toString: { type: "string" },
+      },
+    };
+    const { server, page } = await signedIn(test, [
+      set("kind", "odd", { schema }),
+      set("odd", "a", odd),
+    ]);
     await visit(page, server, "#/settings/odd/a");
     await fieldAt(page, "/name").locator("input").fill("new");
     await press(page, "JSON");
@@ -118,8 +161,13 @@ describe("settings in the console", needsChromium(), () => {
     await page.getByLabel("Path").fill("/health");
     await reviewAndApply(page);
     assert.deepEqual(await configOf(server, "service", "prod/api"), {
-      replicas: 5, timeoutMs: 2000, tier: "premium", team: "payments", notes: null,
-      labels: { zone: "eu" }, routes: [{ path: "/health", public: true }],
+      replicas: 5,
+      timeoutMs: 2000,
+      tier: "premium",
+      team: "payments",
+      notes: null,
+      labels: { zone: "eu" },
+      routes: [{ path: "/health", public: true }],
     });
 
     await press(page, "Delete");
@@ -141,51 +189,102 @@ describe("settings in the console", needsChromium(), () => {
     await page.getByLabel("Apply over it").check();
     await applyPlan(page);
     const [event] = (await server.answer("get_history", { limit: 1 })).events;
-    assert.deepEqual([event.reason, event.applied[0].diff], ["Load", [{ path: "/replicas", before: 9, after: 4 }]]);
+    assert.deepEqual(
+      [event.reason, event.applied[0].diff],
+      ["Load", [{ path: "/replicas", before: 9, after: 4 }]],
+    );
   });
 
   it("keeps masks, also in a reordered array, and takes new secrets by password fields", async (test) => {
-    const routes = [{ path: "/a", password: "first-hidden" }, { path: "/b", password: "second-hidden" }];
-    const { server, page } = await signedIn(test, [set("service", "api", { replicas: 1, token: "old-hidden", routes })]);
+    const routes = [
+      { path: "/a", password: "first-sealed" },
+      { path: "/b", password: "second-sealed" },
+    ];
+    const { server, page } = await signedIn(test, [
+      set("service", "api", { replicas: 1, token: "old-sealed", routes }),
+    ]);
     await visit(page, server, "#/settings/service/api");
     await press(page, "Move item 2 up");
     await press(fieldAt(page, "/token"), "Replace");
-    await fieldAt(page, "/token").locator("input[type=password]").fill("new-hidden");
+    await fieldAt(page, "/token").locator("input[type=password]").fill("new-sealed");
     await press(page, "Review changes");
     await dialogOf(page).getByLabel("Reason").waitFor();
-    assert.doesNotMatch(await page.locator("body").textContent(), /-hidden/);
+    assert.doesNotMatch(await page.locator("body").textContent(), /-sealed/);
     await applyPlan(page);
 
     await press(page, "Enter a secret");
     await page.getByLabel("Place").fill("/labels/licence");
-    await dialogOf(page).getByLabel("Secret", { exact: true }).fill("entered-hidden");
+    await dialogOf(page).getByLabel("Secret", { exact: true }).fill("entered-sealed");
     await press(page, "Seal and store");
     await fieldAt(page, "/labels/licence").getByText("Stored").waitFor();
-    assert.doesNotMatch(await page.content(), /-hidden/);
+    assert.doesNotMatch(await page.content(), /-sealed/);
 
-    const { key } = await server.answer("create_key", { class: "app", name: "api", reveal: ["service"] });
-    const [{ config }] = (await server.answer("reveal_settings", { keys: ["service/api"] }, { key })).resources;
+    const { key } = await server.answer("create_key", {
+      class: "app",
+      name: "api",
+      reveal: ["service"],
+    });
+    const [{ config }] = (
+      await server.answer("reveal_settings", { keys: ["service/api"] }, { key })
+    ).resources;
     assert.deepEqual(
       [config.token, config.labels.licence, ...config.routes.map((route) => route.password)],
-      ["new-hidden", "entered-hidden", "second-hidden", "first-hidden"],
+      ["new-sealed", "entered-sealed", "second-sealed", "first-sealed"],
     );
+  });
+
+  it("keeps the lines of a pasted secret", async (test) => {
+    const { server, page } = await signedIn(test, [set("service", "api", { replicas: 1 })]);
+    await visit(page, server, "#/settings/service/api");
+    await page
+      .getByLabel("Token")
+      .and(page.locator("input"))
+      .evaluate((box) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", "first\nsecond\n");
+        box.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+      });
+    assert.equal((await plannedConfig(page)).token, "first\nsecond\n");
+  });
+
+  it("starts a list from its default, and ticks a set of choices", async (test) => {
+    const { server, page } = await signedIn(test);
+    await visit(page, server, "#/settings/change-control");
+    await press(fieldAt(page, "/rules"), "Set");
+    await fieldAt(page, "/rules/0/classes").getByLabel("app").check();
+    assert.deepEqual(await plannedConfig(page), {
+      rules: [{ classes: ["agent", "app"], minRisk: "critical", approvals: 1 }],
+    });
   });
 
   it("uploads an image with a preview, and runs none of its scripts", async (test) => {
     const { server, page } = await signedIn(test);
-    const buffer = Buffer.from('<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20"><script>console.error("ran")</script></svg>');
-    const widthOf = (name) => page.getByRole("img", { name }).evaluate((image) => image.decode().then(() => image.naturalWidth));
+    const buffer = Buffer.from(
+      '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20"><script>console.error("ran")</script></svg>',
+    );
+    const widthOf = (name) =>
+      page
+        .getByRole("img", { name })
+        .evaluate((image) => image.decode().then(() => image.naturalWidth));
     await visit(page, server, "#/settings/branding-image");
     await press(page, "Upload an image");
-    await page.getByLabel("Image", { exact: true }).setInputFiles({ name: "our logo.svg", mimeType: "image/svg+xml", buffer });
+    await page
+      .getByLabel("Image", { exact: true })
+      .setInputFiles({ name: "our logo.svg", mimeType: "image/svg+xml", buffer });
     assert.equal(await widthOf("Preview"), 40);
     await press(page, "Upload");
     assert.equal(await widthOf("our-logo.svg"), 40);
-    assert.equal((await server.answer("get_branding_image", { filename: "our-logo.svg" })).content, buffer.toString("base64"));
+    assert.equal(
+      (await server.answer("get_branding_image", { filename: "our-logo.svg" })).content,
+      buffer.toString("base64"),
+    );
   });
 
   it("lists resources a page at a time", async (test) => {
-    const { server, page } = await signedIn(test, Array.from({ length: 130 }, (_, index) => set("service", `s${index}`, { replicas: 1 })));
+    const { server, page } = await signedIn(
+      test,
+      Array.from({ length: 130 }, (_, index) => set("service", `s${index}`, { replicas: 1 })),
+    );
     await visit(page, server, "#/settings/service");
     assert.equal(await page.locator(".rows > li").count(), 100);
     await press(page, "Show more");
@@ -195,10 +294,19 @@ describe("settings in the console", needsChromium(), () => {
 
   it("blames, compares and reverts one resource", async (test) => {
     const { server, page } = await signedIn(test);
-    const { seq } = await server.apply([set("service", "api", { replicas: 3 })], { reason: "Launch" });
-    await server.apply([set("service", "api", { replicas: 8 })], { reason: "Sale" }, { key: server.agentKey });
+    const { seq } = await server.apply([set("service", "api", { replicas: 3 })], {
+      reason: "Launch",
+    });
+    await server.apply(
+      [set("service", "api", { replicas: 8 })],
+      { reason: "Sale" },
+      { key: server.agentKey },
+    );
     await visit(page, server, "#/settings/service/api?tab=blame");
-    assert.match(await page.locator(".rows").innerText(), /replicas\s+8\s+An agent of.*Sale.*timeoutMs\s+2000.*Launch/s);
+    assert.match(
+      await page.locator(".rows").innerText(),
+      /replicas\s+8\s+An agent of.*Sale.*timeoutMs\s+2000.*Launch/s,
+    );
 
     await visit(page, server, "#/settings/service/api?tab=past");
     await page.getByLabel("or event").first().fill(String(seq));
@@ -214,7 +322,8 @@ describe("settings in the console", needsChromium(), () => {
   it("undoes a batch, and all that a key did, with the conflicts shown", async (test) => {
     const both = (replicas) => ["a", "b"].map((id) => set("service", id, { replicas }));
     const { server, page } = await signedIn(test, both(1));
-    const replicas = () => Promise.all(["a", "b"].map(async (id) => (await configOf(server, "service", id)).replicas));
+    const replicas = () =>
+      Promise.all(["a", "b"].map(async (id) => (await configOf(server, "service", id)).replicas));
     const { key } = await server.answer("create_key", { class: "agent", name: "runaway" });
     await server.apply(both(2), {}, { key });
     await server.apply(both(3), {}, { key });
@@ -237,15 +346,19 @@ describe("settings in the console", needsChromium(), () => {
 
   it("filters the timeline, and charts changes by risk", async (test) => {
     const { server, page } = await signedIn(test, [set("service", "api", { replicas: 3 })]);
-    await server.apply([set("governance", "password_policy", { rotationDays: 30 })], { reason: "Rotate" });
+    await server.apply([set("governance", "password_policy", { rotationDays: 30 })], {
+      reason: "Rotate",
+    });
     await visit(page, server, "#/timeline");
     assert.equal(await page.locator('svg rect[data-risk="critical"]').count(), 1);
     await page.getByText("Filters").click();
-    await page.getByLabel("Kind").fill("governance");
+    await page.getByLabel("Via").selectOption("rest");
     await page.getByLabel("Risk", { exact: true }).selectOption("critical");
     await press(page, "Filter");
     await page.locator(".filters .badge").first().waitFor();
     await loaded(page);
-    assert.deepEqual(await page.locator(".event strong").allTextContents(), ["Changed governance/password_policy"]);
+    assert.deepEqual(await page.locator(".event strong").allTextContents(), [
+      "Changed governance/password_policy",
+    ]);
   });
 });

@@ -19,7 +19,10 @@ export function align(before, after) {
   for (let i = old.length - 1; common && i >= 0; i--) {
     for (let j = now.length - 1; j >= 0; j--) {
       const at = i * width + j;
-      common[at] = old[i] === now[j] ? common[at + width + 1] + 1 : Math.max(common[at + width], common[at + 1]);
+      common[at] =
+        old[i] === now[j]
+          ? common[at + width + 1] + 1
+          : Math.max(common[at + width], common[at + 1]);
     }
   }
 
@@ -28,15 +31,19 @@ export function align(before, after) {
   const runs = [run];
   /** @param {string} item */
   function keep(item) {
-    if (run.removed.length || run.added.length) runs.push((run = { kept: [], removed: [], added: [] }));
+    if (run.removed.length || run.added.length)
+      runs.push((run = { kept: [], removed: [], added: [] }));
     run.kept.push(item);
   }
-  for (let i = 0, j = 0; i < old.length || j < now.length; ) {
+  for (let i = 0, j = 0; i < old.length || j < now.length;) {
     const at = i * width + j;
     if (common && old[i] === now[j]) {
       keep(old[i++]);
       j++;
-    } else if (i < old.length && (j === now.length || !common || common[at + width] >= common[at + 1])) {
+    } else if (
+      i < old.length &&
+      (j === now.length || !common || common[at + width] >= common[at + 1])
+    ) {
       run.removed.push(old[i++]);
     } else {
       run.added.push(now[j++]);

@@ -2,7 +2,8 @@
 import { Refusal } from "./api.js";
 import { diffView, valueView } from "./diff_view.js";
 import { h } from "./dom.js";
-import { effectTitle } from "./effects.js";
+import { effectTitle, riskiestFirst } from "./effects.js";
+import { icon } from "./icons.js";
 import { failure } from "./loading.js";
 import { badge, keyLink, notice, riskBadge } from "./widgets.js";
 import { count, humanize } from "./words.js";
@@ -14,32 +15,52 @@ export function namesOf(changes) {
   return changes.length ? `${changes[0].key ?? "an unnamed setting"}${others}` : "";
 }
 
-/** @param {Outcome[]} changes */
+/** Names the riskiest change, so that a harmless one cannot stand for it. @param {Outcome[]} changes */
 export function headline(changes) {
   const [{ action = "update" } = {}] = changes;
   const uniform = changes.every((change) => change.action === action);
-  const verb = uniform && ["create", "delete"].includes(action) ? humanize(action) : uniform && action === "act" ? "Act on" : "Change";
-  return `${verb} ${namesOf(changes)}`;
+  const verb =
+    uniform && ["create", "delete"].includes(action)
+      ? humanize(action)
+      : uniform && action === "act"
+        ? "Act on"
+        : "Change";
+  return `${verb} ${namesOf(riskiestFirst(changes))}`;
 }
 
 /** @param {Outcome} change */
 export function changeView(change) {
   const { action = "refused", diff, effects = [], risk, refusal } = change;
   /** @type {(label: string, keys?: string[]) => HTMLElement | false} */
-  const implied = (label, keys = []) => keys.length > 0 && h("p", `${label} `, h("code", keys.join(", ")));
-  return h("article.change",
-    h("header",
-      badge(humanize(action), action === "create" ? "good" : action === "delete" || refusal ? "critical" : "plain"),
+  const implied = (label, keys = []) =>
+    keys.length > 0 && h("p", `${label} `, h("code", keys.join(", ")));
+  return h(
+    "article.change",
+    h(
+      "header",
+      badge(
+        humanize(action),
+        action === "create" ? "good" : action === "delete" || refusal ? "critical" : "plain",
+      ),
       keyLink(change.key),
-      risk && risk !== "low" && riskBadge(risk)),
+      risk && risk !== "low" && riskBadge(risk),
+    ),
     diffView(diff),
-    h("footer",
+    h(
+      "footer",
       refusal && failure(new Refusal(refusal)),
-      change.diffTruncated && notice("high", `Only the first ${diff.length} differences are shown.`),
+      change.diffTruncated &&
+        notice("high", `Only the first ${diff.length} differences are shown.`),
       change.act && h("p", "Runs ", h("code", change.act), "."),
-      !refusal && !diff.length && action !== "act" && h("p", action === "unchanged" ? "It is like this already." : "No field differs."),
+      !refusal &&
+        !diff.length &&
+        action !== "act" &&
+        h("p", action === "unchanged" ? "It is like this already." : "No field differs."),
       implied("Also creates", change.alsoCreates),
       implied("Also deletes", change.alsoDeletes),
-      effects.length > 0 && h("p", effects.map(effectTitle).join(" · ")),
-      change.result && valueView(change.result)));
+      effects.length > 0 &&
+        h("p.raised", { "data-tone": risk }, icon("warning"), effects.map(effectTitle).join(" · ")),
+      change.result && valueView(change.result),
+    ),
+  );
 }

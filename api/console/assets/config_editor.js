@@ -15,7 +15,12 @@ export function configEditor(initial, { schema, takesSecrets, readOnly }) {
   const body = h("fieldset.editor-body", { disabled: readOnly, "aria-label": "Config" });
 
   function jsonArea() {
-    const area = h("textarea.code.whole", { "aria-label": "Config as JSON", spellcheck: "false", autocapitalize: "off", rows: 16 });
+    const area = h("textarea.code.whole", {
+      "aria-label": "Config as JSON",
+      spellcheck: "false",
+      autocapitalize: "off",
+      rows: 16,
+    });
     area.value = editableJson(config);
     area.addEventListener("input", () => {
       try {
@@ -30,7 +35,9 @@ export function configEditor(initial, { schema, takesSecrets, readOnly }) {
     return area;
   }
 
-  const modes = ["Form", "JSON"].map((mode) => h("button", { type: "button", onclick: () => show(mode) }, mode));
+  const modes = ["Form", "JSON"].map((mode) =>
+    h("button", { type: "button", onclick: () => show(mode) }, mode),
+  );
 
   /** @param {string} mode */
   function show(mode) {
@@ -44,11 +51,18 @@ export function configEditor(initial, { schema, takesSecrets, readOnly }) {
   function showIssues(issues) {
     body.querySelectorAll(".issue").forEach((issue) => issue.remove());
     for (const control of body.querySelectorAll("[aria-invalid]")) control.ariaInvalid = null;
-    const fields = /** @type {HTMLElement[]} */ ([...body.querySelectorAll("[data-path]")]).reverse();
+    const fields = /** @type {HTMLElement[]} */ ([
+      ...body.querySelectorAll("[data-path]"),
+    ]).reverse();
     for (const { path, message } of issues) {
       const field = fields.find(({ dataset }) => `${path}/`.startsWith(`${dataset.path}/`));
       const isExact = (field?.dataset.path ?? "") === path;
-      const issue = h("p.issue", { id: uniqueId(), role: "alert" }, !isExact && [h("code", path), " "], message);
+      const issue = h(
+        "p.issue",
+        { id: uniqueId(), role: "alert" },
+        !isExact && [h("code", path), " "],
+        message,
+      );
       (field?.querySelector(".field-control") ?? body).append(issue);
       const control = isExact ? field?.querySelector("label")?.control : null;
       control?.setAttribute("aria-invalid", "true");
@@ -60,9 +74,15 @@ export function configEditor(initial, { schema, takesSecrets, readOnly }) {
 
   show("Form");
   return {
-    element: h("div.card.editor",
-      h("header.spread", h("h2", readOnly ? "Config (read-only)" : "Config"), h("div.segmented", { role: "group", "aria-label": "Show as" }, modes)),
-      body),
+    element: h(
+      "div.card.editor",
+      h(
+        "header.spread",
+        h("h2", readOnly ? "Config (read-only)" : "Config"),
+        h("div.segmented", { role: "group", "aria-label": "Show as" }, modes),
+      ),
+      body,
+    ),
     config: () => config,
     showIssues,
   };

@@ -7,8 +7,12 @@ import { whileBusy } from "./loading.js";
 export function labelled(label, control, hint) {
   control.id = uniqueId();
   if (hint) control.setAttribute("aria-describedby", `${control.id}-hint`);
-  return h("div.control", h("label", { for: control.id }, label), control,
-    hint && h("p.hint", { id: `${control.id}-hint` }, hint));
+  return h(
+    "div.control",
+    h("label", { for: control.id }, label),
+    control,
+    hint && h("p.hint", { id: `${control.id}-hint` }, hint),
+  );
 }
 
 /** @param {Attributes} [attributes] */
@@ -17,10 +21,13 @@ export const input = (attributes) =>
 
 /** @param {(string | [value: string, label: string])[]} choices @param {string | null} [chosen] */
 export const select = (choices, chosen) =>
-  h("select", choices.map((choice) => {
-    const [value, label] = typeof choice === "string" ? [choice, choice] : choice;
-    return h("option", { value, selected: value === chosen }, label);
-  }));
+  h(
+    "select",
+    choices.map((choice) => {
+      const [value, label] = typeof choice === "string" ? [choice, choice] : choice;
+      return h("option", { value, selected: value === chosen }, label);
+    }),
+  );
 
 /** @param {HTMLInputElement} box @param {Child} label @param {Child} [hint] */
 export const checkable = (box, label, hint) =>
@@ -31,7 +38,8 @@ export const button = (label, onclick, classes) =>
   h("button.button", { type: "button", class: classes, onclick }, label);
 
 /** @param {Child} label @param {string} classes */
-export const submitButton = (label, classes = "primary") => h("button.button", { class: classes }, label);
+export const submitButton = (label, classes = "primary") =>
+  h("button.button", { class: classes }, label);
 
 /**
  * Submits once at a time, and shows a refusal above `actions`.

@@ -23,8 +23,15 @@ export function openDialog(title, content, classes) {
     }
     dialog.addEventListener("close", () => close());
     dialog.append(
-      h("header", h("h2", { id: titleId }, title),
-        h("button.button.quiet.square", { type: "button", "aria-label": "Close", onclick: () => close() }, icon("cross"))),
+      h(
+        "header",
+        h("h2", { id: titleId }, title),
+        h(
+          "button.button.quiet.square",
+          { type: "button", "aria-label": "Close", onclick: () => close() },
+          icon("cross"),
+        ),
+      ),
       h("div.dialog-body.stack", content(close)),
     );
     document.body.append(dialog);
@@ -41,13 +48,25 @@ export function openDialog(title, content, classes) {
  */
 export const formDialog = ({ title, content, action, danger, submit }) =>
   openDialog(title, (close) =>
-    form(content, [button("Cancel", () => close()), submitButton(action, danger ? "danger" : "primary")], async () => {
-      const result = await submit();
-      if (result !== undefined) close(result);
-    }));
+    form(
+      content,
+      [button("Cancel", () => close()), submitButton(action, danger ? "danger" : "primary")],
+      async () => {
+        const result = await submit();
+        if (result !== undefined) close(result);
+      },
+    ),
+  );
 
 /** @param {string} title @param {Child} content */
 export const showDialog = (title, content) =>
-  openDialog(title, (close) => [content, h("div.actions.form-actions", button("Done", () => close(), "primary"))]);
+  openDialog(title, (close) => [
+    content,
+    h(
+      "div.actions.form-actions",
+      button("Done", () => close(), "primary"),
+    ),
+  ]);
 
-export const closeDialogs = () => document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+export const closeDialogs = () =>
+  document.querySelectorAll("dialog").forEach((dialog) => dialog.close());

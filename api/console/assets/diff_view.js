@@ -12,7 +12,12 @@ const longestInline = 40;
 
 /** @param {string} pointer */
 export const pathView = (pointer) =>
-  h("code.path", pointer ? namesIn(pointer).map((name, index) => [index > 0 && h("span.step", " › "), name || '""']) : "(all)");
+  h(
+    "code.path",
+    pointer
+      ? namesIn(pointer).map((name, index) => [index > 0 && h("span.step", " › "), name || '""'])
+      : "(all)",
+  );
 
 /** @param {Json} value */
 export const valueView = (value) => h("pre.value", lines(outline(value).join("\n")));
@@ -24,7 +29,8 @@ const wordsOf = (line) => line.match(/[\p{L}\p{N}]+|\s+|[^]/gu) ?? [];
 function markWords(before, after) {
   const runs = align(wordsOf(before), wordsOf(after));
   /** @param {"removed" | "added"} side */
-  const marked = (side) => runs.map((run) => [run.kept.join(""), run[side].length > 0 && h("mark", run[side].join(""))]);
+  const marked = (side) =>
+    runs.map((run) => [run.kept.join(""), run[side].length > 0 && h("mark", run[side].join(""))]);
   return [marked("removed"), marked("added")];
 }
 
@@ -37,43 +43,60 @@ function foldedLines(texts, head, tail) {
   if (folded.length < 4) return keptLines(texts);
   const rest = h("div");
   const fold = h("details.fold", h("summary", count(folded.length, "unchanged line")), rest);
-  fold.addEventListener("toggle", () => keptLines(folded).forEach((line) => rest.append(line)), { once: true });
+  fold.addEventListener("toggle", () => keptLines(folded).forEach((line) => rest.append(line)), {
+    once: true,
+  });
   return [keptLines(texts.slice(0, head)), fold, keptLines(texts.slice(texts.length - tail))];
 }
 
 /** @param {string[]} before @param {string[]} after */
 function lineDiff(before, after) {
-  return h("div.lines", align(before, after).map((run, index) => {
-    /** @type {Child[]} */
-    const removed = [...run.removed];
-    /** @type {Child[]} */
-    const added = [...run.added];
-    for (let i = 0; i < Math.min(removed.length, added.length); i++) {
-      [removed[i], added[i]] = markWords(run.removed[i], run.added[i]);
-    }
-    return [
-      foldedLines(run.kept, index > 0 ? contextLines : 0, removed.length + added.length > 0 ? contextLines : 0),
-      removed.map((line) => h("del.line", line)),
-      added.map((line) => h("ins.line", line)),
-    ];
-  }));
+  return h(
+    "div.lines",
+    align(before, after).map((run, index) => {
+      /** @type {Child[]} */
+      const removed = [...run.removed];
+      /** @type {Child[]} */
+      const added = [...run.added];
+      for (let i = 0; i < Math.min(removed.length, added.length); i++) {
+        [removed[i], added[i]] = markWords(run.removed[i], run.added[i]);
+      }
+      return [
+        foldedLines(
+          run.kept,
+          index > 0 ? contextLines : 0,
+          removed.length + added.length > 0 ? contextLines : 0,
+        ),
+        removed.map((line) => h("del.line", line)),
+        added.map((line) => h("ins.line", line)),
+      ];
+    }),
+  );
 }
 
 /** @param {DiffEntry} entry */
 function entryView({ path, before, after }) {
   const sides = [before, after];
   const isProse =
-    sides.every((side) => side === undefined || typeof side === "string") && sides.some((side) => side?.includes("\n"));
-  const [old, now] = sides.map((side) => (side === undefined ? [] : isProse ? side.split("\n") : outline(side)));
+    sides.every((side) => side === undefined || typeof side === "string") &&
+    sides.some((side) => side?.includes("\n"));
+  const [old, now] = sides.map((side) =>
+    side === undefined ? [] : isProse ? side.split("\n") : outline(side),
+  );
   if ([old, now].some((side) => side.length > 1 || side[0]?.length > longestInline)) {
     return h("div.diff-entry.block", pathView(path), lineDiff(old, now));
   }
-  return h("div.diff-entry", pathView(path),
-    h("div.inline-change",
+  return h(
+    "div.diff-entry",
+    pathView(path),
+    h(
+      "div.inline-change",
       old.length ? h("del", old[0]) : h("span.muted", "not set"),
       icon("arrow"),
       h("span.for-readers", "becomes"),
-      now.length ? h("ins", now[0]) : h("span.muted", "removed")));
+      now.length ? h("ins", now[0]) : h("span.muted", "removed"),
+    ),
+  );
 }
 
 /** @param {DiffEntry[]} diff */

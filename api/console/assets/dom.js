@@ -80,6 +80,7 @@ export const uniqueId = () => `id-${++lastId}`;
 
 /** Focuses the first control inside. @param {Element | null | undefined} element */
 export function focusWithin(element) {
-  const control = element?.querySelector("input, select, textarea") ?? element?.querySelector("button");
+  const control =
+    element?.querySelector("input, select, textarea") ?? element?.querySelector("button");
   if (control instanceof HTMLElement) control.focus();
 }

@@ -9,17 +9,38 @@ import { verdictOf } from "./proposal_status.js";
 import { revert, undoCredential } from "./revert.js";
 import { href, proposalHref, settingHref } from "./router.js";
 import { mayChange } from "./session.js";
-import { actorName, avatar, badge, emptyState, facts, notice, quote, riskBadge } from "./widgets.js";
+import {
+  actorName,
+  avatar,
+  badge,
+  emptyState,
+  facts,
+  notice,
+  quote,
+  riskBadge,
+} from "./widgets.js";
 import { excerpt, fullTime, humanize } from "./words.js";
 /** @import { LedgerEvent } from "./types.js" */
 
 /** @typedef {{focusKey?: string, mayRestore?: boolean, open?: boolean}} EventOptions */
 
 /** @type {Record<string, string>} */
-const verbs = { create: "Created", update: "Changed", delete: "Deleted", act: "Acted on", unchanged: "Left unchanged", reveal: "Read the secrets of" };
+const verbs = {
+  create: "Created",
+  update: "Changed",
+  delete: "Deleted",
+  act: "Acted on",
+  unchanged: "Left unchanged",
+  reveal: "Read the secrets of",
+};
 
 /** @type {Record<string, string>} */
-const signInSteps = { invited: "Made an invitation", "password-set": "Set a password", failed: "A sign-in failed", "timed-out": "A session timed out" };
+const signInSteps = {
+  invited: "Made an invitation",
+  "password-set": "Set a password",
+  failed: "A sign-in failed",
+  "timed-out": "A session timed out",
+};
 
 /** @param {LedgerEvent} event */
 function summaryOf({ type, applied, intended = [], refused = [], decision, proposal, step }) {
@@ -37,27 +58,58 @@ function summaryOf({ type, applied, intended = [], refused = [], decision, propo
 
 /** @param {LedgerEvent} event @param {EventOptions} options */
 function eventActions({ seq, time, type, actor, applied }, { focusKey, mayRestore }) {
-  const altered = applied.filter(({ action = "" }) => ["create", "update", "delete"].includes(action));
+  const altered = applied.filter(({ action = "" }) =>
+    ["create", "update", "delete"].includes(action),
+  );
   const isRevision = focusKey && altered.some((change) => change.key === focusKey);
   const isUndoable = mayChange() && altered.length > 0 && type !== "genesis";
-  return h("div.actions",
-    isRevision && h("a.button.small", { href: settingHref(focusKey, { tab: "past", from: seq }) }, "Compare with now"),
-    isRevision && mayRestore &&
-      button("Revert to this state", () => revert(`Revert ${focusKey} to event ${seq}`, { to: seq, keys: [focusKey] }), "small"),
-    isUndoable && button([icon("undo"), "Undo this batch"], () => revert(`Undo event ${seq}`, { undo: [seq] }), "small"),
-    isUndoable && actor && actor.class !== "person" && button("Undo all that this key did", () => undoCredential(actor.credential, time), "small"));
+  return h(
+    "div.actions",
+    isRevision &&
+      h(
+        "a.button.small",
+        { href: settingHref(focusKey, { tab: "past", from: seq }) },
+        "Compare with now",
+      ),
+    isRevision &&
+      mayRestore &&
+      button(
+        "Revert to this state",
+        () => revert(`Revert ${focusKey} to event ${seq}`, { to: seq, keys: [focusKey] }),
+        "small",
+      ),
+    isUndoable &&
+      button(
+        [icon("undo"), "Undo this batch"],
+        () => revert(`Undo event ${seq}`, { undo: [seq] }),
+        "small",
+      ),
+    isUndoable &&
+      actor &&
+      actor.class !== "person" &&
+      button("Undo all that this key did", () => undoCredential(actor.credential, time), "small"),
+  );
 }
 
 /** @param {LedgerEvent} event @param {EventOptions} options */
 function eventDetails(event, options) {
   const { actor, proposal, applied, refused = [], reason, comment } = event;
   const shown = applied.filter((change) => !options.focusKey || change.key === options.focusKey);
-  return h("div.event-details.stack",
+  return h(
+    "div.event-details.stack",
     reason && quote(reason),
     comment && quote(comment),
     facts([
       ["Time", fullTime(event.time)],
-      ["Credential", actor?.credential && h("a", { href: href("timeline", { actor: actor.credential }) }, h("code", actor.credential))],
+      [
+        "Credential",
+        actor?.credential &&
+          h(
+            "a",
+            { href: href("timeline", { actor: actor.credential }) },
+            h("code", actor.credential),
+          ),
+      ],
       ["Client", event.client],
       ["Ticket", event.ticket],
       ["Proposal", proposal && h("a", { href: proposalHref(proposal) }, proposal)],
@@ -65,26 +117,58 @@ function eventDetails(event, options) {
       ["Also changed", namesOf(applied.filter((change) => !shown.includes(change)))],
     ]),
     event.partial && notice("plain", "This event also has changes that you may not read."),
-    refused.length > 0 && notice("critical", "Refused", h("ul", refused.map(({ key, code }) => h("li", h("code", key ?? "(malformed id)"), ": ", code)))),
+    refused.length > 0 &&
+      notice(
+        "critical",
+        "Refused",
+        h(
+          "ul",
+          refused.map(({ key, code }) => h("li", h("code", key ?? "(malformed id)"), ": ", code)),
+        ),
+      ),
     shown.map(changeView),
-    eventActions(event, options));
+    eventActions(event, options),
+  );
 }
 
 /** @param {LedgerEvent} event @param {EventOptions} options */
 function eventRow(event, options) {
   const { seq, time, actor, via, outcome, risk, reason } = event;
-  const details = h("details.event", { open: options.open },
-    h("summary.row", avatar(actor),
-      h("div.grow",
+  const details = h(
+    "details.event",
+    { open: options.open },
+    h(
+      "summary.row",
+      avatar(actor),
+      h(
+        "div.grow",
         h("strong", summaryOf(event)),
         reason && h("p.muted.one-line", excerpt(reason)),
-        h("p.meta", actorName(actor), ` · ${via} · `, h("time", { datetime: time }, new Date(time).toLocaleTimeString(undefined, { timeStyle: "short" })), ` · #${seq}`)),
-      h("div.inline.marks",
+        h(
+          "p.meta",
+          actorName(actor),
+          ` · ${via} · `,
+          h(
+            "time",
+            { datetime: time },
+            new Date(time).toLocaleTimeString(undefined, { timeStyle: "short" }),
+          ),
+          ` · #${seq}`,
+        ),
+      ),
+      h(
+        "div.inline.marks",
         event.breakGlass && badge("Emergency", "high"),
-        ["stopped", "held", "unknown"].includes(outcome) && badge(humanize(outcome), outcome === "held" ? "info" : "plain"),
-        risk !== "low" && event.type !== "decision" && riskBadge(risk)),
-      icon("right")));
-  details.addEventListener("toggle", () => details.append(eventDetails(event, options)), { once: true });
+        ["stopped", "held", "unknown"].includes(outcome) &&
+          badge(humanize(outcome), outcome === "held" ? "info" : "plain"),
+        risk !== "low" && event.type !== "decision" && riskBadge(risk),
+      ),
+      icon("right"),
+    ),
+  );
+  details.addEventListener("toggle", () => details.append(eventDetails(event, options)), {
+    once: true,
+  });
   return h("li", details);
 }
 
@@ -98,8 +182,12 @@ export function eventList(filter, options = {}) {
     lastDay = day;
     return [...heading, eventRow(event, options)];
   }
-  return paged(h("ol.card.rows"), async (cursor) => {
-    const { events, nextCursor } = await call("get_history", { ...filter, cursor });
-    return { rows: events.flatMap(withDay), nextCursor };
-  }, emptyState("clock", "No events", "Nothing that you may read matches."));
+  return paged(
+    h("ol.card.rows"),
+    async (cursor) => {
+      const { events, nextCursor } = await call("get_history", { ...filter, cursor });
+      return { rows: events.flatMap(withDay), nextCursor };
+    },
+    emptyState("clock", "No events", "Nothing that you may read matches."),
+  );
 }

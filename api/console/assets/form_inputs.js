@@ -1,5 +1,5 @@
 // The inputs for single values. One writes to its slot only when the person changes it.
-import { button, input, select } from "./controls.js";
+import { button, checkable, input, select } from "./controls.js";
 import { fill, focusWithin, h, uniqueId } from "./dom.js";
 import { icon } from "./icons.js";
 import { hidesCharacters } from "./invisible.js";
@@ -60,21 +60,33 @@ export function jsonInput(slot) {
 /** @param {Slot} slot */
 export const numberInput = (slot) =>
   bind(input({ class: "number" }), slot, String(slot.get() ?? ""), (text) => {
-    if (!/^\s*(-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?)?\s*$/i.test(text)) throw new Error("Enter a number.");
+    if (!/^\s*(-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?)?\s*$/i.test(text))
+      throw new Error("Enter a number.");
     return parseUnlessEmpty(slot, text.trim() && String(Number(text)));
   });
 
 /** @param {Slot} slot @param {Promise<string[]>} [suggestions] */
 export function textInput(slot, suggestions) {
   const value = slot.get() ?? "";
-  if (hidesCharacters(value)) return [jsonInput(slot), h("p.hint", "This text has invisible characters, so it is shown as JSON.")];
+  if (hidesCharacters(value))
+    return [
+      jsonInput(slot),
+      h("p.hint", "This text has invisible characters, so it is shown as JSON."),
+    ];
   const keepsEmpty = slot.required || slot.get() === "";
   const isLong = value.includes("\n") || value.length > 100 || slot.schema.maxLength > 700;
-  const control = bind(isLong ? h("textarea", { rows: 3 }) : input(), slot, value, (text) => (text || keepsEmpty ? text : undefined));
+  const control = bind(isLong ? h("textarea", { rows: 3 }) : input(), slot, value, (text) =>
+    text || keepsEmpty ? text : undefined,
+  );
   if (!suggestions) return control;
   const list = h("datalist", { id: uniqueId() });
   control.setAttribute("list", list.id);
-  suggestions.then((ids) => fill(list, ids.map((value) => h("option", { value }))));
+  suggestions.then((ids) =>
+    fill(
+      list,
+      ids.map((value) => h("option", { value })),
+    ),
+  );
   return [control, list];
 }
 
@@ -82,17 +94,38 @@ export function textInput(slot, suggestions) {
 export function choiceInput(slot) {
   const stored = slot.get();
   const choices = [...(choicesOf(slot.schema) ?? [true, false])];
-  const indexOfStored = () => choices.findIndex((choice) => JSON.stringify(choice) === JSON.stringify(stored));
+  const indexOfStored = () =>
+    choices.findIndex((choice) => JSON.stringify(choice) === JSON.stringify(stored));
   if (!slot.required) choices.unshift(undefined);
   if (indexOfStored() < 0) choices.unshift(stored);
   const control = select(
-    choices.map((choice, index) => [String(index), choice === undefined ? placeholder(slot) : plain(choice)]),
+    choices.map((choice, index) => [
+      String(index),
+      choice === undefined ? placeholder(slot) : plain(choice),
+    ]),
     String(indexOfStored()),
   );
   control.id = slot.id;
-  control.addEventListener("change", () => slot.set(structuredClone(choices[control.selectedIndex])));
+  control.addEventListener("change", () =>
+    slot.set(structuredClone(choices[control.selectedIndex])),
+  );
   return control;
 }
+
+/** Ticking adds at the end. @param {Slot} slot An array of distinct `choices`. @param {Json[]} choices */
+export const tickInputs = (slot, choices) =>
+  h(
+    "div.choices",
+    choices.map((choice) => {
+      const box = h("input", { type: "checkbox", checked: slot.get().includes(choice) });
+      box.addEventListener("change", () => {
+        const others = slot.get().filter((/** @type {Json} */ each) => each !== choice);
+        if (box.checked !== slot.get().includes(choice))
+          slot.set(box.checked ? [...others, choice] : others);
+      });
+      return checkable(box, plain(choice));
+    }),
+  );
 
 /** @param {Slot} slot */
 export function switchInput(slot) {
@@ -112,10 +145,18 @@ export function passwordInput(onText) {
     const pasted = event.clipboardData?.getData("text") ?? "";
     if (!pasted.trim().includes("\n")) return;
     event.preventDefault();
-    control.setRangeText(pasted.replace(/\r?\n/g, lineBreak), control.selectionStart ?? 0, control.selectionEnd ?? 0, "end");
+    control.setRangeText(
+      pasted.replace(/\r?\n/g, lineBreak),
+      control.selectionStart ?? 0,
+      control.selectionEnd ?? 0,
+      "end",
+    );
     control.dispatchEvent(new Event("input", { bubbles: true }));
   });
-  return { control, show: (/** @type {string} */ text) => (control.value = text.replaceAll("\n", lineBreak)) };
+  return {
+    control,
+    show: (/** @type {string} */ text) => (control.value = text.replaceAll("\n", lineBreak)),
+  };
 }
 
 /** A stored secret stays its mask until another is typed. @param {Slot} slot */
@@ -126,10 +167,17 @@ export function secretInput(slot) {
 
   function showMask() {
     slot.set(mask);
-    fill(holder,
+    fill(
+      holder,
       h("span.sealed", icon("lock"), h("code", mask.preview ?? "••••"), "Stored"),
       button("Replace", () => (showEntry(), focusWithin(holder)), "small"),
-      !slot.required && button("Remove", () => (slot.set(undefined), showEntry(true), focusWithin(holder)), "small quiet"));
+      !slot.required &&
+        button(
+          "Remove",
+          () => (slot.set(undefined), showEntry(true), focusWithin(holder)),
+          "small quiet",
+        ),
+    );
   }
 
   function showEntry(removed = false) {
@@ -143,9 +191,18 @@ export function secretInput(slot) {
       }
     });
     control.id = slot.id;
-    control.placeholder = removed ? "Will be removed" : isText ? "New secret" : "New secret, as JSON";
-    if (!mask && slot.get() !== undefined) show(typeof slot.get() === "string" ? slot.get() : JSON.stringify(slot.get()));
-    fill(holder, control, mask && button("Keep the stored one", () => (showMask(), focusWithin(holder)), "small quiet"));
+    control.placeholder = removed
+      ? "Will be removed"
+      : isText
+        ? "New secret"
+        : "New secret, as JSON";
+    if (!mask && slot.get() !== undefined)
+      show(typeof slot.get() === "string" ? slot.get() : JSON.stringify(slot.get()));
+    fill(
+      holder,
+      control,
+      mask && button("Keep the stored one", () => (showMask(), focusWithin(holder)), "small quiet"),
+    );
   }
 
   if (mask) showMask();

@@ -25,11 +25,15 @@ const outlines = {
   undo: "M7 4L3.5 7.5 7 11M3.5 7.5H12a4.25 4.25 0 0 1 0 8.5H8",
   lock: "M5 9h10v8H5zM7 9V6.5a3 3 0 0 1 6 0V9",
   copy: "M7 7h10v10H7zM13 4V3H3v10h1",
-  contrast: `${circle(10, 10, 7)}M10 3v14M10 7h6M10 10h7M10 13h6`,
+  moon: "M9 3a7 7 0 1 0 8 8 5.8 5.8 0 0 1-8-8z",
 };
 
 /** @typedef {keyof typeof outlines} IconName */
 
 /** @param {IconName} name */
 export const icon = (name) =>
-  svg("svg.icon", { viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: outlines[name] }));
+  svg(
+    "svg.icon",
+    { viewBox: "0 0 20 20", "aria-hidden": "true" },
+    svg("path", { d: outlines[name] }),
+  );

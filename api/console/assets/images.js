@@ -30,14 +30,20 @@ const dataUrlOf = (file) =>
   });
 
 export async function uploadImage() {
-  const picker = h("input", { type: "file", accept: ".png,.jpg,.jpeg,.gif,.webp,.ico,.svg", required: true });
+  const picker = h("input", {
+    type: "file",
+    accept: ".png,.jpg,.jpeg,.gif,.webp,.ico,.svg",
+    required: true,
+  });
   const filename = input({ required: true, maxlength: 100 });
   const preview = h("div.errors");
   const replaces = h("div.errors", { "aria-live": "polite" });
   const note = noteControls();
 
   async function warnIfTaken() {
-    const stored = filename.value && (await readResource("branding-image", filename.value).catch(() => undefined));
+    const stored =
+      filename.value &&
+      (await readResource("branding-image", filename.value).catch(() => undefined));
     fill(replaces, !!stored && notice("high", "This replaces the image of the same name."));
   }
 
@@ -53,11 +59,19 @@ export async function uploadImage() {
 
   const result = await formDialog({
     title: "Upload an image",
-    content: [labelled("Image", picker, "PNG, JPEG, GIF, WebP, ICO or SVG, of up to 2 MiB."), preview, labelled("File name", filename), replaces, note.element],
+    content: [
+      labelled("Image", picker, "PNG, JPEG, GIF, WebP, ICO or SVG, of up to 2 MiB."),
+      preview,
+      labelled("File name", filename),
+      replaces,
+      note.element,
+    ],
     action: "Upload",
     async submit() {
       const [, content] = (await dataUrlOf(/** @type {FileList} */ (picker.files)[0])).split(",");
-      return unlessHeld(call("upload_branding_image", { filename: filename.value, content, ...note.values() }));
+      return unlessHeld(
+        call("upload_branding_image", { filename: filename.value, content, ...note.values() }),
+      );
     },
   });
   if (!result || result === "held") return;

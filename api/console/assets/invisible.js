@@ -24,5 +24,8 @@ export const escapeInvisible = (json) =>
   json.replace(invisible, (character) =>
     character === "\n"
       ? character
-      : character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+      : character.replace(
+          /[^]/g,
+          (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+        ),
   );

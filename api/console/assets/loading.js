@@ -9,23 +9,40 @@ import { notice } from "./widgets.js";
 export function failure(error, action) {
   if (!(error instanceof Refusal)) reportError(error);
   const { message, hint, data } =
-    error instanceof Refusal ? error : { message: "Something went wrong in the console.", hint: String(error), data: {} };
+    error instanceof Refusal
+      ? error
+      : { message: "Something went wrong in the console.", hint: String(error), data: {} };
   /** @type {Issue[]} */
   const issues = [
     ...(data.issues ?? []),
-    ...(data.places ?? []).map((/** @type {{pointer: string, kind: string}} */ place) => ({ path: place.pointer, message: place.kind })),
+    ...(data.places ?? []).map((/** @type {{pointer: string, kind: string}} */ place) => ({
+      path: place.pointer,
+      message: place.kind,
+    })),
   ];
-  const shown = notice("critical", message,
+  const shown = notice(
+    "critical",
+    message,
     issues.length > 0
-      ? h("ul", issues.map((issue) => h("li", h("code", issue.path), " ", issue.message)))
+      ? h(
+          "ul",
+          issues.map((issue) => h("li", h("code", issue.path), " ", issue.message)),
+        )
       : hint && h("p", hint),
-    action);
+    action,
+  );
   shown.setAttribute("role", "alert");
   return shown;
 }
 
 export const skeleton = () =>
-  h("div.skeleton", { role: "progressbar", "aria-label": "Loading" }, h("span"), h("span"), h("span"));
+  h(
+    "div.skeleton",
+    { role: "progressbar", "aria-label": "Loading" },
+    h("span"),
+    h("span"),
+    h("span"),
+  );
 
 /** A part of a page that arrives by itself, and can be tried again. @param {() => Promise<Child>} load */
 export function deferred(load) {
@@ -35,7 +52,10 @@ export function deferred(load) {
     try {
       fill(holder, await load());
     } catch (error) {
-      fill(holder, failure(error, h("button.button.small", { type: "button", onclick: attempt }, "Try again")));
+      fill(
+        holder,
+        failure(error, h("button.button.small", { type: "button", onclick: attempt }, "Try again")),
+      );
     }
   }
   attempt();

@@ -44,7 +44,10 @@ function pageFor({ path: [area = "proposals", name, ...rest], query }) {
     case "account":
       return accountPage();
     default:
-      return pageHeader({ title: "There is no such page", lead: h("a", { href: href("proposals") }, "Go to the approvals") });
+      return pageHeader({
+        title: "There is no such page",
+        lead: h("a", { href: href("proposals") }, "Go to the approvals"),
+      });
   }
 }
 
@@ -52,7 +55,8 @@ function pageFor({ path: [area = "proposals", name, ...rest], query }) {
 function frameAndPage(route) {
   const session = sessionOrNull();
   const tenant = route.query.get("tenant");
-  if (route.path[0] === "invitation") return [entrance(app), () => invitationPage(route.path[1] ?? "")];
+  if (route.path[0] === "invitation")
+    return [entrance(app), () => invitationPage(route.path[1] ?? "")];
   if (!session) return [entrance(app), () => signInPage(tenant)];
   if (tenant && tenant !== session.tenant) return [entrance(app), () => otherTenantPage(tenant)];
   return [shell(app, route), () => pageFor(route)];
@@ -70,14 +74,19 @@ async function showRoute() {
   try {
     page = await load();
   } catch (error) {
-    page = [pageHeader({ title: "This page cannot be shown" }), failure(error, button("Try again", refresh, "small"))];
+    page = [
+      pageHeader({ title: "This page cannot be shown" }),
+      failure(error, button("Try again", refresh, "small")),
+    ];
   }
   if (visit !== visits) return;
   fill(main, page);
   const heading = main.querySelector("h1");
   document.title = `${heading?.textContent} · settled`;
   scrollTo(0, 0);
-  /** @type {HTMLElement | null} */ (main.querySelector("[data-first]") ?? heading)?.focus({ preventScroll: true });
+  /** @type {HTMLElement | null} */ (main.querySelector("[data-first]") ?? heading)?.focus({
+    preventScroll: true,
+  });
 }
 
 async function start() {

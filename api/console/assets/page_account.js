@@ -14,7 +14,10 @@ export function accountPage() {
   const { password, element } = newPasswordControls(minPasswordLength);
 
   async function changePassword() {
-    const answer = await requestInSession("/auth/password", { current: current.value, password: password.value });
+    const answer = await requestInSession("/auth/password", {
+      current: current.value,
+      password: password.value,
+    });
     if (answer.csrf) setSession(answer);
     toast("Your password is changed.");
     refresh();
@@ -22,14 +25,24 @@ export function accountPage() {
 
   return [
     pageHeader({ title: "Account", actions: form(null, submitButton("Sign out", ""), signOut) }),
-    h("div.card.padded", facts([
-      ["Name", member.name],
-      ["E-mail address", member.email],
-      ["Organisation", tenant],
-      ["Role", humanize(member.role)],
-      ["Signed out when idle for", duration(idleTimeoutSeconds)],
-    ])),
-    h("section.card.padded.stack.narrow", h("h2", "Change your password"),
-      form([usernameHint(member.email), labelled("Current password", current), element], submitButton("Change password"), changePassword)),
+    h(
+      "div.card.padded",
+      facts([
+        ["Name", member.name],
+        ["E-mail address", member.email],
+        ["Organisation", tenant],
+        ["Role", humanize(member.role)],
+        ["Signed out when idle for", duration(idleTimeoutSeconds)],
+      ]),
+    ),
+    h(
+      "section.card.padded.stack.narrow",
+      h("h2", "Change your password"),
+      form(
+        [usernameHint(member.email), labelled("Current password", current), element],
+        submitButton("Change password"),
+        changePassword,
+      ),
+    ),
   ];
 }

@@ -16,28 +16,48 @@ import { excerpt } from "./words.js";
 /** @param {Proposal} proposal */
 function proposalRow(proposal) {
   const effects = [...effectsOf(proposal.changes).keys()].map(effectTitle).join(" · ");
-  return h("li", h("a.row.proposal", { href: proposalHref(proposal.id), "data-tone": proposal.risk },
-    h("div.grow",
-      h("div.inline", riskBadge(proposal.risk), statusBadge(proposal)),
-      h("strong", effects || headline(proposal.changes)),
-      effects && h("p", headline(proposal.changes)),
-      proposal.reason && h("p.muted.clamped", excerpt(proposal.reason)),
-      h("p.meta", proposal.id, " · ", actorName(proposal.actor), " · ", timeAgo(proposal.time))),
-    icon("right")));
+  return h(
+    "li",
+    h(
+      "a.row.proposal",
+      { href: proposalHref(proposal.id), "data-tone": proposal.risk },
+      h(
+        "div.grow",
+        h("div.inline", riskBadge(proposal.risk), statusBadge(proposal)),
+        h("strong", effects || headline(proposal.changes)),
+        effects && h("p", headline(proposal.changes)),
+        proposal.reason && h("p.muted.clamped", excerpt(proposal.reason)),
+        h("p.meta", proposal.id, " · ", actorName(proposal.actor), " · ", timeAgo(proposal.time)),
+      ),
+      icon("right"),
+    ),
+  );
 }
 
 /** @param {string | undefined} status @param {Child} empty */
 const proposalList = (status, empty) =>
-  paged(h("ul.card.rows"), async (cursor) => {
-    const { proposals, nextCursor } = await call("list_proposals", { status, cursor });
-    return { rows: proposals.map(proposalRow), nextCursor };
-  }, empty);
+  paged(
+    h("ul.card.rows"),
+    async (cursor) => {
+      const { proposals, nextCursor } = await call("list_proposals", { status, cursor });
+      return { rows: proposals.map(proposalRow), nextCursor };
+    },
+    empty,
+  );
 
 async function waitingLists() {
-  const [pending, unreviewed] = await Promise.all([proposalList("pending", null), proposalList("unreviewed", null)]);
-  if (pending || unreviewed) return [pending, unreviewed && section("Emergency changes to review", unreviewed)];
-  return emptyState("check", "Nothing is waiting", "When a change needs a person's approval, it appears here.",
-    mayChange() && h("a.button", { href: href("connect") }, "Connect an agent"));
+  const [pending, unreviewed] = await Promise.all([
+    proposalList("pending", null),
+    proposalList("unreviewed", null),
+  ]);
+  if (pending || unreviewed)
+    return [pending, unreviewed && section("Emergency changes to review", unreviewed)];
+  return emptyState(
+    "check",
+    "Nothing is waiting",
+    "When a change needs a person's approval, it appears here.",
+    mayChange() && h("a.button", { href: href("connect") }, "Connect an agent"),
+  );
 }
 
 /** @param {URLSearchParams} query */
@@ -49,7 +69,12 @@ export async function inboxPage(query) {
       lead: "Changes that are held until a person decides.",
       actions: h("a.button", { href: href("settings/change-control") }, "Approval rules"),
     }),
-    tabs("Proposals", [["Waiting", href("proposals"), !showsAll], ["All", href("proposals", { show: "all" }), showsAll]]),
-    await (showsAll ? proposalList(undefined, emptyState("inbox", "No proposals yet")) : waitingLists()),
+    tabs("Proposals", [
+      ["Waiting", href("proposals"), !showsAll],
+      ["All", href("proposals", { show: "all" }), showsAll],
+    ]),
+    await (showsAll
+      ? proposalList(undefined, emptyState("inbox", "No proposals yet"))
+      : waitingLists()),
   ];
 }

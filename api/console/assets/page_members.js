@@ -23,19 +23,30 @@ const roles = {
 };
 
 /** An id is permanent, so it says nothing of the person. */
-const newMemberId = () => `m-${[...crypto.getRandomValues(new Uint8Array(6))].map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+const newMemberId = () =>
+  `m-${[...crypto.getRandomValues(new Uint8Array(6))].map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
 
 /** @param {string} email */
 async function invite(email) {
   const invitation = await formDialog({
     title: "Make an invitation link?",
-    content: h("p", "Whoever opens it chooses the password of ", h("strong", email), ". It also serves for a forgotten password."),
+    content: h(
+      "p",
+      "Whoever opens it chooses the password of ",
+      h("strong", email),
+      ". It also serves for a forgotten password.",
+    ),
     action: "Make the link",
     submit: () => call("invite_member", { member: email }),
   });
   if (!invitation) return;
   await showDialog("Invitation link", [
-    h("p", "Send it to ", h("strong", email), ` yourself. It works once, until ${fullTime(invitation.expires)}, and is not shown again.`),
+    h(
+      "p",
+      "Send it to ",
+      h("strong", email),
+      ` yourself. It works once, until ${fullTime(invitation.expires)}, and is not shown again.`,
+    ),
     copyable("Link", invitation.url),
   ]);
 }
@@ -46,8 +57,13 @@ async function editMember(teams, member) {
   const id = member?.id ?? newMemberId();
   const email = input({ inputmode: "email", required: true, value: stored.email });
   const name = input({ maxlength: 200, value: stored.name });
-  const offered = Object.entries(roles).filter(([role]) => role !== "owner" || ranksAtLeast("owner"));
-  const role = select(offered.map(([role, meaning]) => [role, `${humanize(role)}: ${meaning}`]), stored.role);
+  const offered = Object.entries(roles).filter(
+    ([role]) => role !== "owner" || ranksAtLeast("owner"),
+  );
+  const role = select(
+    offered.map(([role, meaning]) => [role, `${humanize(role)}: ${meaning}`]),
+    stored.role,
+  );
   const config = structuredClone(stored);
   email.oninput = () => (config.email = email.value.trim());
   name.oninput = () => (config.name = name.value || undefined);
@@ -76,7 +92,11 @@ async function editMember(teams, member) {
       const changes = [{ kind: "member", id, op: "set", config }];
       const plan = await call("plan_settings", { changes });
       if (plan.changes[0].refusal) throw new Refusal(plan.changes[0].refusal);
-      return review("Review the plan", { changes, plan, expected: { [`member/${id}`]: member?.hash ?? null } });
+      return review("Review the plan", {
+        changes,
+        plan,
+        expected: { [`member/${id}`]: member?.hash ?? null },
+      });
     },
   });
   if (!result || result === "held") return;
@@ -86,7 +106,10 @@ async function editMember(teams, member) {
 
 /** @param {Resource} member */
 async function removeMember({ id, key, hash, config }) {
-  const result = await review(`Remove ${config.email}`, { changes: [{ kind: "member", id, op: "delete" }], expected: { [key]: hash } });
+  const result = await review(`Remove ${config.email}`, {
+    changes: [{ kind: "member", id, op: "delete" }],
+    expected: { [key]: hash },
+  });
   if (result && result !== "held") refresh();
 }
 
@@ -94,19 +117,34 @@ async function removeMember({ id, key, hash, config }) {
 function memberRow(teams, member) {
   const { email, name, role, teams: memberOf = [] } = member.config;
   const isManaged = ranksAtLeast(role === "owner" ? "owner" : "admin");
-  return h("li.row.wrapping", h("span.avatar", icon("person")),
-    h("div.grow",
-      h("div.inline", h("a.title", { href: settingHref(member.key, { tab: "history" }) }, name ?? email),
+  return h(
+    "li.row.wrapping",
+    h("span.avatar", icon("person")),
+    h(
+      "div.grow",
+      h(
+        "div.inline",
+        h("a.title", { href: settingHref(member.key, { tab: "history" }) }, name ?? email),
         badge(humanize(role), role === "owner" || role === "admin" ? "info" : "plain"),
-        member.id === session().member.id && badge("You", "good")),
-      h("p.meta", [name && email, memberOf.length > 0 && `Teams: ${memberOf.join(", ")}`].filter(Boolean).join(" · "))),
-    h("div.actions",
+        member.id === session().member.id && badge("You", "good"),
+      ),
+      h(
+        "p.meta",
+        [name && email, memberOf.length > 0 && `Teams: ${memberOf.join(", ")}`]
+          .filter(Boolean)
+          .join(" · "),
+      ),
+    ),
+    h(
+      "div.actions",
       h("a.button.small.quiet", { href: href("timeline", { actor: member.id }) }, "Activity"),
       isManaged && [
         role !== "disabled" && button("Invite", () => invite(email), "small"),
         button("Edit", () => editMember(teams, member), "small"),
         button("Remove", () => removeMember(member), "small destructive"),
-      ]));
+      ],
+    ),
+  );
 }
 
 export async function membersPage() {
@@ -120,9 +158,13 @@ export async function membersPage() {
         isAdmin() && button([icon("plus"), "Add a member"], () => editMember(teams), "primary"),
       ],
     }),
-    await paged(h("ul.card.rows"), async (cursor) => {
-      const { resources, nextCursor } = await readKind("member", { cursor });
-      return { rows: resources.map((member) => memberRow(teams, member)), nextCursor };
-    }, emptyState("people", "No members")),
+    await paged(
+      h("ul.card.rows"),
+      async (cursor) => {
+        const { resources, nextCursor } = await readKind("member", { cursor });
+        return { rows: resources.map((member) => memberRow(teams, member)), nextCursor };
+      },
+      emptyState("people", "No members"),
+    ),
   ];
 }

@@ -4,13 +4,23 @@ import { changeView, headline } from "./change_view.js";
 import { button, labelled } from "./controls.js";
 import { formDialog } from "./dialog.js";
 import { h } from "./dom.js";
-import { effectsPanel } from "./effects.js";
+import { effectsPanel, riskiestFirst } from "./effects.js";
 import { icon } from "./icons.js";
 import { isCoolingOff, statusBadge, statusOf, verdictOf } from "./proposal_status.js";
 import { revert } from "./revert.js";
 import { eventHref, href, refresh } from "./router.js";
 import { mayChange } from "./session.js";
-import { actorName, avatar, facts, notice, pageHeader, quote, section, timeAgo, toast } from "./widgets.js";
+import {
+  actorName,
+  avatar,
+  facts,
+  notice,
+  pageHeader,
+  quote,
+  section,
+  timeAgo,
+  toast,
+} from "./widgets.js";
 import { count, fullTime } from "./words.js";
 /** @import { Proposal } from "./types.js" */
 
@@ -23,20 +33,34 @@ function choicesFor(proposal) {
   const remaining = approvalsNeeded - approvalsGiven - 1;
   /** @type {[boolean | undefined, Choice][]} */
   const choices = [
-    [you?.mayApprove, {
-      decision: "approve",
-      label: isReview ? "Accept" : "Approve",
-      consequence: isReview ? "This records that the emergency change was justified."
-        : remaining > 0 ? `It will still need ${count(remaining, "more approval")}.`
-        : notBefore && Date.parse(notBefore) > Date.now() ? `The changes will be applied on ${fullTime(notBefore)}.`
-        : "The changes will be applied at once.",
-    }],
-    [you?.mayReject, {
-      decision: "reject",
-      label: isReview ? "Dispute" : "Reject",
-      consequence: isReview ? "This records your objection. It does not undo the change." : "Nothing will be changed. Its author sees your comment.",
-    }],
-    [you?.mayWithdraw, { decision: "withdraw", label: "Withdraw", consequence: "It can then no longer be applied." }],
+    [
+      you?.mayApprove,
+      {
+        decision: "approve",
+        label: isReview ? "Accept" : "Approve",
+        consequence: isReview
+          ? "This records that the emergency change was justified."
+          : remaining > 0
+            ? `It will still need ${count(remaining, "more approval")}.`
+            : notBefore && Date.parse(notBefore) > Date.now()
+              ? `The changes will be applied on ${fullTime(notBefore)}.`
+              : "The changes will be applied at once.",
+      },
+    ],
+    [
+      you?.mayReject,
+      {
+        decision: "reject",
+        label: isReview ? "Dispute" : "Reject",
+        consequence: isReview
+          ? "This records your objection. It does not undo the change."
+          : "Nothing will be changed. Its author sees your comment.",
+      },
+    ],
+    [
+      you?.mayWithdraw,
+      { decision: "withdraw", label: "Withdraw", consequence: "It can then no longer be applied." },
+    ],
   ];
   return choices.filter(([allowed]) => allowed).map(([, choice]) => choice);
 }
@@ -47,7 +71,11 @@ async function decide({ id, risk, changes }, { label, decision, consequence }) {
   let hasMoved = false;
   const decided = await formDialog({
     title: `${label} ${id}?`,
-    content: [decision === "approve" && effectsPanel(risk, changes), h("p", consequence), labelled("Comment", comment, "Optional. It stays in the history.")],
+    content: [
+      decision === "approve" && effectsPanel(risk, changes),
+      h("p", consequence),
+      labelled("Comment", comment, "Optional. It stays in the history."),
+    ],
     action: label,
     danger: decision !== "approve",
     submit: () =>
@@ -68,53 +96,116 @@ function decisionCard(proposal) {
   const { status, you, appliedSeq, approvalsNeeded, approvalsGiven, notBefore, expires } = proposal;
   const isPending = status === "pending";
   const choices = choicesFor(proposal);
-  return h("aside.card.padded.stack.decision", { "aria-label": "Decision" },
+  return h(
+    "aside.card.padded.stack.decision",
+    { "aria-label": "Decision" },
     h("h2", "Decision"),
     isPending && h("p.muted", statusOf(proposal).meaning),
     facts([
-      ["Approvals", !!approvalsNeeded && (isPending ? `${approvalsGiven} of ${approvalsNeeded}` : `${approvalsNeeded} needed`)],
+      [
+        "Approvals",
+        !!approvalsNeeded &&
+          (isPending ? `${approvalsGiven} of ${approvalsNeeded}` : `${approvalsNeeded} needed`),
+      ],
       ["From", proposal.someoneElse && "Someone other than its author"],
-      [isCoolingOff(proposal) ? "Applies" : "Not before", isPending && notBefore && fullTime(notBefore)],
+      [
+        isCoolingOff(proposal) ? "Applies" : "Not before",
+        isPending && notBefore && fullTime(notBefore),
+      ],
       ["Expires", isPending && !isCoolingOff(proposal) && expires && timeAgo(expires)],
       ["Applied as", appliedSeq && h("a", { href: eventHref(appliedSeq) }, `Event ${appliedSeq}`)],
     ]),
     proposal.decisions.map(({ actor, decision, time, comment }) =>
-      h("div.verdict", h("p", h("strong", actorName(actor)), ` ${verdictOf(decision)} `, h("span.muted", timeAgo(time))), comment && quote(comment))),
+      h(
+        "div.verdict",
+        h(
+          "p",
+          h("strong", actorName(actor)),
+          ` ${verdictOf(decision)} `,
+          h("span.muted", timeAgo(time)),
+        ),
+        comment && quote(comment),
+      ),
+    ),
     you?.whyNot && notice("plain", "You cannot approve this.", h("p", you.whyNot)),
-    choices.length > 0 && h("div.decision-bar", choices.map((choice) =>
-      button([choice.decision === "approve" && icon("check"), choice.label], () => decide(proposal, choice),
-        { approve: "primary", reject: "", withdraw: "quiet" }[choice.decision]))),
-    !!appliedSeq && mayChange() && button([icon("undo"), "Undo"], () => revert(`Undo event ${appliedSeq}`, { undo: [appliedSeq] })));
+    choices.length > 0 &&
+      h(
+        "div.decision-bar",
+        choices.map((choice) =>
+          button(
+            [choice.decision === "approve" && icon("check"), choice.label],
+            () => decide(proposal, choice),
+            { approve: "primary", reject: "", withdraw: "quiet" }[choice.decision],
+          ),
+        ),
+      ),
+    !!appliedSeq &&
+      mayChange() &&
+      button([icon("undo"), "Undo"], () =>
+        revert(`Undo event ${appliedSeq}`, { undo: [appliedSeq] }),
+      ),
+  );
 }
 
-/** @param {Proposal} proposal */
-const authorCard = ({ actor, time, reason, ticket, client, via }) =>
-  h("section.card.padded.stack", { "aria-label": "Who and why" },
-    h("div.byline", avatar(actor), h("div", h("strong", actorName(actor)), h("p.meta", fullTime(time)))),
+/** @param {Proposal} proposal @param {string | undefined} keyName */
+const authorCard = ({ actor, time, reason, ticket, client, via }, keyName) =>
+  h(
+    "section.card.padded.stack",
+    { "aria-label": "Who and why" },
+    h(
+      "div.byline",
+      avatar(actor),
+      h("div", h("strong", actorName(actor)), h("p.meta", fullTime(time))),
+    ),
     reason ? quote(reason) : h("p.muted", "No reason was given."),
     facts([
       ["Ticket", ticket],
       ["Client", client],
       ["Via", via === "console" ? "Console" : via.toUpperCase()],
-      ["Credential", actor && h("a", { href: href("timeline", { actor: actor.credential }) }, h("code", actor.credential))],
-    ]));
+      ["Key", keyName],
+      [
+        "Credential",
+        actor &&
+          h(
+            "a",
+            { href: href("timeline", { actor: actor.credential }) },
+            h("code", actor.credential),
+          ),
+      ],
+    ]),
+  );
 
 /** @param {string} id */
 export async function proposalPage(id) {
-  const [proposal] = (await call("list_proposals", { id })).proposals;
+  const [{ proposals }, { keys }] = await Promise.all([
+    call("list_proposals", { id }),
+    call("list_keys"),
+  ]);
+  const [proposal] = proposals;
   const { label, tone, meaning } = statusOf(proposal);
   return [
     pageHeader({
       trail: [["Approvals", href("proposals")]],
       title: headline(proposal.changes),
-      lead: h("div.inline", statusBadge(proposal), h("span", proposal.id, " · ", timeAgo(proposal.time))),
+      lead: h(
+        "div.inline",
+        statusBadge(proposal),
+        h("span", proposal.id, " · ", timeAgo(proposal.time)),
+      ),
     }),
     proposal.status !== "pending" && notice(tone, label, h("p", meaning)),
-    h("div.with-aside",
-      h("div.stack",
+    h(
+      "div.with-aside",
+      h(
+        "div.stack",
         effectsPanel(proposal.risk, proposal.changes),
-        authorCard(proposal),
-        section(count(proposal.changes.length, "change"), proposal.changes.map(changeView))),
-      decisionCard(proposal)),
+        authorCard(proposal, keys.find((key) => key.id === proposal.actor?.credential)?.name),
+        section(
+          count(proposal.changes.length, "change"),
+          riskiestFirst(proposal.changes).map(changeView),
+        ),
+      ),
+      decisionCard(proposal),
+    ),
   ];
 }

@@ -19,13 +19,30 @@ function resourceActions({ kind, ops, acts, takesSecrets }, resource) {
   const { id, key, hash } = resource;
   /** @type {(title: string, change: {op: string, act?: string}, then: () => void) => () => Promise<void>} */
   const reviewing = (title, change, then) => async () => {
-    const result = await review(title, { changes: [{ kind, id, ...change }], expected: { [key]: hash } });
+    const result = await review(title, {
+      changes: [{ kind, id, ...change }],
+      expected: { [key]: hash },
+    });
     if (result && result !== "held") then();
   };
   return [
-    acts.map(({ name }) => button(humanize(name), reviewing(humanize(name), { op: "act", act: name }, () => go(settingHref(key, { tab: "history" }))))),
+    acts.map(({ name }) =>
+      button(
+        humanize(name),
+        reviewing(humanize(name), { op: "act", act: name }, () =>
+          go(settingHref(key, { tab: "history" })),
+        ),
+      ),
+    ),
     takesSecrets && ops.includes("set") && button("Enter a secret", () => enterSecret(key)),
-    ops.includes("delete") && button("Delete", reviewing(`Delete ${key}`, { op: "delete" }, () => (id ? go(settingHref(kind)) : refresh())), "destructive"),
+    ops.includes("delete") &&
+      button(
+        "Delete",
+        reviewing(`Delete ${key}`, { op: "delete" }, () =>
+          id ? go(settingHref(kind)) : refresh(),
+        ),
+        "destructive",
+      ),
   ];
 }
 
@@ -33,10 +50,17 @@ function resourceActions({ kind, ops, acts, takesSecrets }, resource) {
 function configTab(kind, shape, id, resource) {
   const isEditable = kind.write && kind.ops.includes("set");
   return [
-    !resource && notice("plain", "Nothing is stored here.", isEditable && h("p", "Fields that you leave out take their defaults.")),
+    !resource &&
+      notice(
+        "plain",
+        "Nothing is stored here.",
+        isEditable && h("p", "Fields that you leave out take their defaults."),
+      ),
     kind.kind === "branding-image" && resource?.id && imagePreview(resource.id),
-    kind.kind === "branding" && h("p", h("a", { href: settingHref("branding-image") }, "Upload and see images")),
-    (resource || shape.schema) && resourceEditor({ kind, schema: shape.schema ?? {}, id, resource, readOnly: !isEditable }),
+    kind.kind === "branding" &&
+      h("p", h("a", { href: settingHref("branding-image") }, "Upload and see images")),
+    (resource || shape.schema) &&
+      resourceEditor({ kind, schema: shape.schema ?? {}, id, resource, readOnly: !isEditable }),
   ];
 }
 
@@ -52,13 +76,22 @@ export async function settingsPage(kindName, id, query) {
   const shape = kind.policies.find((policy) => policy.id === id) ?? kind;
   const views = new Map([
     ["config", { label: "Config", show: () => configTab(kind, shape, id, resource) }],
-    ["history", { label: "History", show: () => eventList({ key }, { focusKey: key, mayRestore: kind.write }) }],
+    [
+      "history",
+      {
+        label: "History",
+        show: () => eventList({ key }, { focusKey: key, mayRestore: kind.write }),
+      },
+    ],
     ["blame", { label: "Blame", show: () => blameTab(key, resource) }],
     ["past", { label: "Compare", show: () => pastTab(kind, id, key, query) }],
   ]);
   const tab = views.has(query.get("tab") ?? "") ? query.get("tab") : "config";
   /** @type {[string, string][]} */
-  const trail = [["Settings", href("settings")], [kindName, settingHref(kindName)]];
+  const trail = [
+    ["Settings", href("settings")],
+    [kindName, settingHref(kindName)],
+  ];
   return [
     pageHeader({
       trail: trail.slice(0, id ? 2 : 1),
@@ -66,7 +99,14 @@ export async function settingsPage(kindName, id, query) {
       lead: shape.description,
       actions: kind.write && resource && resourceActions(kind, resource),
     }),
-    tabs("Views of this resource", [...views].map(([name, { label }]) => [label, settingHref(key, { tab: name === "config" ? null : name }), name === tab])),
+    tabs(
+      "Views of this resource",
+      [...views].map(([name, { label }]) => [
+        label,
+        settingHref(key, { tab: name === "config" ? null : name }),
+        name === tab,
+      ]),
+    ),
     await views.get(tab ?? "")?.show(),
   ];
 }
@@ -75,7 +115,14 @@ export async function settingsPage(kindName, id, query) {
 export async function newResourcePage(kindName) {
   const kind = await call("get_kind", { kind: kindName });
   return [
-    pageHeader({ trail: [["Settings", href("settings")], [kindName, settingHref(kindName)]], title: `New ${kindName}`, lead: kind.description }),
+    pageHeader({
+      trail: [
+        ["Settings", href("settings")],
+        [kindName, settingHref(kindName)],
+      ],
+      title: `New ${kindName}`,
+      lead: kind.description,
+    }),
     resourceEditor({ kind, schema: kind.schema ?? {}, id: null, readOnly: !kind.write }),
   ];
 }

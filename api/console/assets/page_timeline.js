@@ -13,7 +13,19 @@ import { fromLocalInput, humanize, toLocalInput } from "./words.js";
 /** @typedef {Record<string, string | undefined>} Filter */
 
 const filterNames = ["key", "kind", "actor", "risk", "type", "outcome", "via", "from", "to"];
-const eventTypes = ["batch", "proposal", "decision", "break-glass", "sign-in", "reveal", "intent", "outcome", "delivery", "recovery", "genesis"];
+const eventTypes = [
+  "batch",
+  "proposal",
+  "decision",
+  "break-glass",
+  "sign-in",
+  "reveal",
+  "intent",
+  "outcome",
+  "delivery",
+  "recovery",
+  "genesis",
+];
 const dayMillis = 86_400_000;
 const usualDays = 30;
 
@@ -33,21 +45,45 @@ function filterForm(filter) {
     to: input({ type: "datetime-local", step: 1, value: toLocalInput(filter.to) }),
   });
   const active = filterNames.filter((name) => filter[name]);
-  return h("details.card.filters", { open: active.some((name) => name !== "from" && name !== "to") },
-    h("summary", "Filters", active.map((name) => badge(name, "info"))),
-    form(h("div.filter-grid", controls.map(([name, control]) => labelled(humanize(name), control))),
+  return h(
+    "details.card.filters",
+    { open: active.some((name) => name !== "from" && name !== "to") },
+    h(
+      "summary",
+      "Filters",
+      active.map((name) => badge(name, "info")),
+    ),
+    form(
+      h(
+        "div.filter-grid",
+        controls.map(([name, control]) => labelled(humanize(name), control)),
+      ),
       [h("a.button.quiet", { href: href("timeline") }, "Clear"), submitButton("Filter")],
-      () => go(href("timeline", Object.fromEntries(controls.map(([name, { type, value }]) =>
-        [name, type === "datetime-local" ? fromLocalInput(value) : value.trim()]))))));
+      () =>
+        go(
+          href(
+            "timeline",
+            Object.fromEntries(
+              controls.map(([name, { type, value }]) => [
+                name,
+                type === "datetime-local" ? fromLocalInput(value) : value.trim(),
+              ]),
+            ),
+          ),
+        ),
+    ),
+  );
 }
 
 /** In the reader's time zone. @param {number} days How many ago. @param {Date} [since] */
-const midnight = (days, since = new Date()) => new Date(since.getFullYear(), since.getMonth(), since.getDate() - days);
+const midnight = (days, since = new Date()) =>
+  new Date(since.getFullYear(), since.getMonth(), since.getDate() - days);
 
 /** A bar is an hour of a day, a day of some weeks, or else a sixtieth. @param {Filter} filter */
 function chartPeriod(filter) {
   const to = filter.to ?? new Date(midnight(-1).getTime() - 1).toISOString().replace("Z", "999Z");
-  const from = filter.from ?? midnight(usualDays - 1, new Date(Date.parse(to) || Date.now())).toISOString();
+  const from =
+    filter.from ?? midnight(usualDays - 1, new Date(Date.parse(to) || Date.now())).toISOString();
   const days = Math.round((Date.parse(to) - Date.parse(from)) / dayMillis);
   return { from, to, buckets: days === 1 ? 24 : days >= 7 && days <= 90 ? days : 60 };
 }
@@ -56,29 +92,57 @@ function chartPeriod(filter) {
 function activityCard(filter) {
   const period = chartPeriod(filter);
   /** @type {[string, number][]} */
-  const presets = [["Today", 1], ["7 days", 7], ["30 days", usualDays], ["90 days", 90]];
-  return h("section.card.padded.stack",
-    h("div.spread", h("h2", "All changes by risk"),
-      h("nav.segmented", { "aria-label": "Period" }, presets.map(([label, days]) => {
-        const from = midnight(days - 1).toISOString();
-        return h("a", { href: href("timeline", { ...filter, from, to: null }), "aria-current": !filter.to && from === period.from && "true" }, label);
-      }))),
+  const presets = [
+    ["Today", 1],
+    ["7 days", 7],
+    ["30 days", usualDays],
+    ["90 days", 90],
+  ];
+  return h(
+    "section.card.padded.stack",
+    h(
+      "div.spread",
+      h("h2", "All changes by risk"),
+      h(
+        "nav.segmented",
+        { "aria-label": "Period" },
+        presets.map(([label, days]) => {
+          const from = midnight(days - 1).toISOString();
+          return h(
+            "a",
+            {
+              href: href("timeline", { ...filter, from, to: null }),
+              "aria-current": !filter.to && from === period.from && "true",
+            },
+            label,
+          );
+        }),
+      ),
+    ),
     deferred(async () => {
       const { buckets, partial } = await call("get_activity", period);
       return [
-        riskChart(buckets, (bucket) => href("timeline", { ...filter, from: bucket.from, to: bucket.to })),
+        riskChart(buckets, (bucket) =>
+          href("timeline", { ...filter, from: bucket.from, to: bucket.to }),
+        ),
         partial && h("p.hint", "Only what your role may read in full is counted."),
       ];
-    }));
+    }),
+  );
 }
 
 /** @param {URLSearchParams} query */
 export async function timelinePage(query) {
   const seq = Number(query.get("seq"));
   if (seq) {
-    return [pageHeader({ trail: [["Timeline", href("timeline")]], title: `Event ${seq}` }), await eventList({ from: seq, to: seq }, { open: true })];
+    return [
+      pageHeader({ trail: [["Timeline", href("timeline")]], title: `Event ${seq}` }),
+      await eventList({ from: seq, to: seq }, { open: true }),
+    ];
   }
-  const filter = Object.fromEntries(filterNames.map((name) => [name, query.get(name) || undefined]));
+  const filter = Object.fromEntries(
+    filterNames.map((name) => [name, query.get(name) || undefined]),
+  );
   return [
     pageHeader({ title: "Timeline", lead: "Who changed what, when and why." }),
     activityCard(filter),

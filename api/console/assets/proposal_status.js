@@ -5,16 +5,40 @@ import { badge } from "./widgets.js";
 
 /** @type {Record<string, [label: string, tone: Tone, meaning: string]>} */
 const statuses = {
-  pending: ["Awaiting approval", "info", "Nothing has changed yet. The last approval applies exactly these changes."],
-  cooling: ["Cooling off", "info", "It applies by itself when the period is over. Until then it can be cancelled."],
+  pending: [
+    "Awaiting approval",
+    "info",
+    "Nothing has changed yet. The last approval applies exactly these changes.",
+  ],
+  cooling: [
+    "Cooling off",
+    "info",
+    "It applies by itself when the period is over. Until then it can be cancelled.",
+  ],
   applied: ["Applied", "good", "These changes were made."],
   rejected: ["Rejected", "critical", "Nothing was changed."],
   withdrawn: ["Withdrawn", "plain", "Its author took it back. Nothing was changed."],
   expired: ["Expired", "plain", "It was not approved in time. Nothing was changed."],
-  stale: ["Stale", "high", "What it was made on has changed since, so it was not applied. Its author must propose it anew."],
-  unreviewed: ["Emergency: needs review", "high", "This was applied without approval, by breaking the glass. Someone else must review it."],
-  accepted: ["Emergency: accepted", "good", "This was applied without approval, and accepted afterwards."],
-  disputed: ["Emergency: disputed", "critical", "This was applied without approval, and disputed afterwards. That did not undo it."],
+  stale: [
+    "Stale",
+    "high",
+    "What it was made on has changed since, so it was not applied. Its author must propose it anew.",
+  ],
+  unreviewed: [
+    "Emergency: needs review",
+    "high",
+    "This was applied without approval, by breaking the glass. Someone else must review it.",
+  ],
+  accepted: [
+    "Emergency: accepted",
+    "good",
+    "This was applied without approval, and accepted afterwards.",
+  ],
+  disputed: [
+    "Emergency: disputed",
+    "critical",
+    "This was applied without approval, and disputed afterwards. That did not undo it.",
+  ],
 };
 
 /** @param {Proposal} proposal */
@@ -23,7 +47,11 @@ export const isCoolingOff = ({ status, notBefore, approvalsGiven = 0, approvalsN
 
 /** @param {Proposal} proposal */
 export function statusOf(proposal) {
-  const [label, tone, meaning] = statuses[isCoolingOff(proposal) ? "cooling" : proposal.status] ?? [proposal.status, "plain", ""];
+  const [label, tone, meaning] = statuses[isCoolingOff(proposal) ? "cooling" : proposal.status] ?? [
+    proposal.status,
+    "plain",
+    "",
+  ];
   return { label, tone, meaning };
 }
 

@@ -35,7 +35,11 @@ export function resourceEditor({ kind, schema, id, resource, readOnly }) {
   const draft = drafts.get(draftKey);
   const hash = draft ? draft.hash : (resource?.hash ?? null);
   const stored = [resource?.config, blank(schema, schema), {}].find(isObject);
-  const editor = configEditor(draft?.config ?? stored, { schema, takesSecrets: kind.takesSecrets, readOnly });
+  const editor = configEditor(draft?.config ?? stored, {
+    schema,
+    takesSecrets: kind.takesSecrets,
+    readOnly,
+  });
   if (readOnly) return editor.element;
 
   const asksForId = !id && kind.ids !== "none" && !kind.configNamesId;
@@ -52,14 +56,18 @@ export function resourceEditor({ kind, schema, id, resource, readOnly }) {
   }
 
   async function planAndReview() {
-    const changes = [{ kind: kind.kind, id: asksForId ? idInput.value : id, op: "set", config: editor.config() }];
+    const changes = [
+      { kind: kind.kind, id: asksForId ? idInput.value : id, op: "set", config: editor.config() },
+    ];
     editor.showIssues([]);
     const plan = await call("plan_settings", { changes });
     const [{ key, refusal }] = plan.changes;
     /** @type {Issue[]} */
     const issues = refusal?.data?.issues ?? [];
     if (issues.length && issues.every((issue) => issue.path.startsWith("/config"))) {
-      return editor.showIssues(issues.map((issue) => ({ ...issue, path: issue.path.slice("/config".length) })));
+      return editor.showIssues(
+        issues.map((issue) => ({ ...issue, path: issue.path.slice("/config".length) })),
+      );
     }
     if (refusal) throw new Refusal(refusal);
     const result = await review("Review the plan", { changes, expected: { [key]: hash }, plan });
@@ -67,13 +75,18 @@ export function resourceEditor({ kind, schema, id, resource, readOnly }) {
     if (result && result !== "held") go(settingHref(key));
   }
 
-  const element = form([
-    draft && notice("info", "These are your edits from before. They have not been applied."),
-    asksForId && h("div.card.padded", labelled("Id", idInput, idHint(kind))),
-    editor.element,
-  ], [button("Discard edits", discard, "quiet"), submitButton("Review changes")], planAndReview);
+  const element = form(
+    [
+      draft && notice("info", "These are your edits from before. They have not been applied."),
+      asksForId && h("div.card.padded", labelled("Id", idInput, idHint(kind))),
+      editor.element,
+    ],
+    [button("Discard edits", discard, "quiet"), submitButton("Review changes")],
+    planAndReview,
+  );
   element.classList.add("sticky-actions");
-  for (const type of ["input", "change", "click", "keyup"]) editor.element.addEventListener(type, keepDraft);
+  for (const type of ["input", "change", "click", "keyup"])
+    editor.element.addEventListener(type, keepDraft);
   idInput.addEventListener("input", keepDraft);
   return element;
 }

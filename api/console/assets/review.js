@@ -41,10 +41,17 @@ export async function unlessHeld(send) {
 
 /** @param {Requirement} requires */
 const holdNotice = ({ approvals, someoneElse, coolingOffSeconds }) =>
-  notice("info", "This will be held as a proposal.",
-    h("p",
-      approvals > 0 && `It needs ${count(approvals, "approval")}${someoneElse ? " from someone else" : ""}. `,
-      coolingOffSeconds > 0 && `It can be cancelled for ${duration(coolingOffSeconds)} before it applies.`));
+  notice(
+    "info",
+    "This will be held as a proposal.",
+    h(
+      "p",
+      approvals > 0 &&
+        `It needs ${count(approvals, "approval")}${someoneElse ? " from someone else" : ""}. `,
+      coolingOffSeconds > 0 &&
+        `It can be cancelled for ${duration(coolingOffSeconds)} before it applies.`,
+    ),
+  );
 
 /** No emergency shortens a cooling-off period. @param {Plan} plan */
 async function mayBreakGlass({ needsApproval, requires }) {
@@ -69,8 +76,12 @@ export async function reviewForm({ changes, expected, plan: given, reason = "", 
   /** @param {Plan} plan */
   async function show(plan) {
     /** @type {Expected} */
-    const planned = Object.fromEntries(plan.changes.map((entry) => [entry.key, entry.currentHash ?? null]));
-    const moved = Object.keys(planned).filter((key) => Object.hasOwn(expected, key) && expected[key] !== planned[key]);
+    const planned = Object.fromEntries(
+      plan.changes.map((entry) => [entry.key, entry.currentHash ?? null]),
+    );
+    const moved = Object.keys(planned).filter(
+      (key) => Object.hasOwn(expected, key) && expected[key] !== planned[key],
+    );
     expected = { ...planned, ...expected };
     const applicable = plan.ok && plan.changes.some((entry) => entry.action !== "unchanged");
     const breakGlass = h("input", { type: "checkbox", onchange: showChoice });
@@ -80,11 +91,20 @@ export async function reviewForm({ changes, expected, plan: given, reason = "", 
       note.reason.required = breakGlass.checked || !!plan.requires?.reason;
       note.ticket.required = !breakGlass.checked && !!plan.requires?.ticket;
       submit.className = `button ${breakGlass.checked ? "danger" : "primary"}`;
-      fill(submit, breakGlass.checked ? "Break the glass" : plan.needsApproval ? "Propose" : "Apply");
+      fill(
+        submit,
+        breakGlass.checked ? "Break the glass" : plan.needsApproval ? "Propose" : "Apply",
+      );
     }
 
     async function apply() {
-      const args = { changes, expected: planned, ...note.values(), idempotencyKey, breakGlass: breakGlass.checked || undefined };
+      const args = {
+        changes,
+        expected: planned,
+        ...note.values(),
+        idempotencyKey,
+        breakGlass: breakGlass.checked || undefined,
+      };
       try {
         const result = await unlessHeld(call("apply_settings", args));
         if (result !== "held") toast(`Applied as event ${result.seq}.`);
@@ -99,21 +119,39 @@ export async function reviewForm({ changes, expected, plan: given, reason = "", 
     }
 
     showChoice();
-    fill(holder, form([
-      preface,
-      applicable && moved.length > 0 &&
-        notice("high", "Someone changed this while you were working.",
-          h("p", `The differences below are against what ${moved.join(", ")} holds now, so they may undo that change.`),
-          checkable(h("input", { type: "checkbox", required: true }), "Apply over it")),
-      applicable && effectsPanel(plan.risk, plan.changes),
-      plan.changes.map(changeView),
-      applicable && [
-        plan.needsApproval && plan.requires && holdNotice(plan.requires),
-        note.element,
-        (await mayBreakGlass(plan)) &&
-          checkable(breakGlass, "This is an emergency: apply it without approval", "It stays open until someone else has reviewed it."),
-      ],
-    ], [button(applicable ? "Cancel" : "Back", () => close()), applicable && submit], () => applicable && apply()));
+    fill(
+      holder,
+      form(
+        [
+          preface,
+          applicable &&
+            moved.length > 0 &&
+            notice(
+              "high",
+              "Someone changed this while you were working.",
+              h(
+                "p",
+                `The differences below are against what ${moved.join(", ")} holds now, so they may undo that change.`,
+              ),
+              checkable(h("input", { type: "checkbox", required: true }), "Apply over it"),
+            ),
+          applicable && effectsPanel(plan.risk, plan.changes),
+          plan.changes.map(changeView),
+          applicable && [
+            plan.needsApproval && plan.requires && holdNotice(plan.requires),
+            note.element,
+            (await mayBreakGlass(plan)) &&
+              checkable(
+                breakGlass,
+                "This is an emergency: apply it without approval",
+                "It stays open until someone else has reviewed it.",
+              ),
+          ],
+        ],
+        [button(applicable ? "Cancel" : "Back", () => close()), applicable && submit],
+        () => applicable && apply(),
+      ),
+    );
   }
 
   await show(given ?? (await call("plan_settings", { changes })));
@@ -124,4 +162,5 @@ export async function reviewForm({ changes, expected, plan: given, reason = "", 
  * @param {string} title @param {Batch} batch
  * @returns {Promise<Applied | "held" | undefined>} Undefined if nothing was sent.
  */
-export const review = (title, batch) => openDialog(title, (close) => deferred(() => reviewForm(batch, close)), "wide");
+export const review = (title, batch) =>
+  openDialog(title, (close) => deferred(() => reviewForm(batch, close)), "wide");

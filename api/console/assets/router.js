@@ -21,7 +21,9 @@ export function currentRoute() {
 /** @param {string} path Not yet encoded. @param {Query} query Empty values are left out. */
 export function href(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value || value === 0);
-  const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+  const search = new URLSearchParams(
+    given.map(([name, value]) => [name, String(value)]),
+  ).toString();
   return `#/${path.split("/").map(encodeURIComponent).join("/")}${search && `?${search}`}`;
 }
 

@@ -7,7 +7,11 @@ const mostDepth = 16;
 
 /** @param {Json} first @param {Json} second Its keywords win, and both sides' properties count. */
 function merged(first, second) {
-  const both = { ...first, ...second, required: [...(first.required ?? []), ...(second.required ?? [])] };
+  const both = {
+    ...first,
+    ...second,
+    required: [...(first.required ?? []), ...(second.required ?? [])],
+  };
   if (first.properties && second.properties) {
     both.properties = { ...first.properties };
     for (const [name, schema] of Object.entries(second.properties)) {
@@ -26,17 +30,22 @@ export function flatten(schema, root, depth = 0) {
   if (!isObject(schema) || depth > mostDepth) return {};
   const { $ref, allOf = [], ...rest } = schema;
   const parts = [...allOf];
-  if ($ref) parts.push(namesIn(decodeURIComponent($ref.slice(1))).reduce((inner, name) => inner?.[name], root));
+  if ($ref)
+    parts.push(
+      namesIn(decodeURIComponent($ref.slice(1))).reduce((inner, name) => inner?.[name], root),
+    );
   /** @type {Json[]} */
   const alternatives = rest.anyOf ?? rest.oneOf ?? [];
   const others = alternatives.filter((alternative) => alternative.type !== "null");
   if (others.length === 1) parts.push(others[0]);
-  if (others.length < alternatives.length || [rest.type].flat().includes("null")) rest.nullable = true;
+  if (others.length < alternatives.length || [rest.type].flat().includes("null"))
+    rest.nullable = true;
   return [...parts.map((part) => flatten(part, root, depth + 1)), rest].reduce(merged);
 }
 
 /** @param {Json} value */
-export const typeOfValue = (value) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
+export const typeOfValue = (value) =>
+  value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
 
 /** The one type that it allows besides null, if there is one. @param {Json} flat */
 export function typeOfSchema(flat) {
@@ -49,15 +58,25 @@ export function typeOfSchema(flat) {
 /** @param {Json} flat @returns {Json[] | undefined} */
 export const choicesOf = (flat) => ("const" in flat ? [flat.const] : flat.enum);
 
-/** Also the properties that only a condition brings in. @param {Json} flat @returns {Map<string, Json>} */
+/**
+ * Also those that only a condition brings in. The required ones come first, since a stored schema
+ * has lost its author's order.
+ * @param {Json} flat @returns {Map<string, Json>}
+ */
 export function propertiesOf(flat) {
   const properties = new Map();
-  for (const branch of [flat, flat.then, flat.else, ...Object.values(flat.dependentSchemas ?? {})]) {
+  for (const branch of [
+    flat,
+    flat.then,
+    flat.else,
+    ...Object.values(flat.dependentSchemas ?? {}),
+  ]) {
     for (const [name, schema] of Object.entries(branch?.properties ?? {})) {
       if (schema !== false && !properties.has(name)) properties.set(name, schema);
     }
   }
-  return properties;
+  const rank = (/** @type {string} */ name) => (flat.required?.includes(name) ? 0 : 1);
+  return new Map([...properties].sort(([first], [second]) => rank(first) - rank(second)));
 }
 
 /** The schema of a member that no property declares. @param {Json} flat @param {string} name */

@@ -18,13 +18,26 @@ export async function enterSecret(key) {
   const result = await formDialog({
     title: "Enter a secret",
     content: [
-      h("p", "It replaces what is at that place of ", h("code", key), ", and leaves the rest as it is. It is sealed, and never shown here again."),
+      h(
+        "p",
+        "It replaces what is at that place of ",
+        h("code", key),
+        ", and leaves the rest as it is. It is sealed, and never shown here again.",
+      ),
       labelled("Place", place, "A field's name, or a JSON Pointer."),
       labelled("Secret", control),
       note.element,
     ],
     action: "Seal and store",
-    submit: () => unlessHeld(call("set_secret", { key, path: place.value.replace(/^\/?/, "/"), value, ...note.values() })),
+    submit: () =>
+      unlessHeld(
+        call("set_secret", {
+          key,
+          path: place.value.replace(/^\/?/, "/"),
+          value,
+          ...note.values(),
+        }),
+      ),
   });
   if (!result || result === "held") return;
   toast("The secret is stored.");

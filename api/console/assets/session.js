@@ -19,7 +19,8 @@ const risingRoles = ["member", "editor", "developer", "admin", "owner"];
 
 /** False for an auditor, and for a word that is no role. @param {string} role */
 export const ranksAtLeast = (role) =>
-  risingRoles.includes(role) && risingRoles.indexOf(session().member.role) >= risingRoles.indexOf(role);
+  risingRoles.includes(role) &&
+  risingRoles.indexOf(session().member.role) >= risingRoles.indexOf(role);
 
 export const mayChange = () => ranksAtLeast("member");
 export const isAdmin = () => ranksAtLeast("admin");

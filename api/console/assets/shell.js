@@ -11,16 +11,34 @@ import { toggleTheme } from "./theme.js";
 const logo = () => h("img", { src: "/console/logo.svg", alt: "", width: 28, height: 28 });
 
 const themeButton = () =>
-  h("button.button.quiet.square", { type: "button", "aria-label": "Switch between light and dark", title: "Light or dark", onclick: toggleTheme }, icon("contrast"));
+  h(
+    "button.button.quiet.square",
+    {
+      type: "button",
+      "aria-label": "Switch between light and dark",
+      title: "Light or dark",
+      onclick: toggleTheme,
+    },
+    icon("moon"),
+  );
 
 const waiting = h("span.waiting");
 
 /** Asked once for each page shown. A timer would keep an idle session alive. */
 async function countWaiting() {
   try {
-    const pages = await Promise.all(["pending", "unreviewed"].map((status) => call("list_proposals", { status })));
+    const pages = await Promise.all(
+      ["pending", "unreviewed"].map((status) => call("list_proposals", { status })),
+    );
     const total = pages.flatMap((page) => page.proposals).length;
-    fill(waiting, total > 0 && [total, pages.some((page) => page.nextCursor) && "+", h("span.for-readers", " waiting")]);
+    fill(
+      waiting,
+      total > 0 && [
+        total,
+        pages.some((page) => page.nextCursor) && "+",
+        h("span.for-readers", " waiting"),
+      ],
+    );
   } catch {
     fill(waiting); // The page itself says what is wrong.
   }
@@ -32,24 +50,51 @@ export function shell(app, { path: [area = "proposals"] }) {
   const current = area === "new" ? "settings" : area;
   /** @type {(path: string, name: IconName, label: string) => HTMLElement} */
   const link = (path, name, label) =>
-    h("a", { href: href(path), "aria-current": path === current && "page" }, icon(name), h("span", label), path === "proposals" && waiting);
+    h(
+      "a",
+      { href: href(path), "aria-current": path === current && "page" },
+      icon(name),
+      h("span", label),
+      path === "proposals" && waiting,
+    );
   const main = h("main.page.stack", { tabindex: -1 });
-  fill(app, h("div.shell",
-    h("button.button.skip", { type: "button", onclick: () => main.focus() }, "Skip to the page"),
-    h("header.sidebar",
-      h("a.brand", { href: href("proposals") }, logo(), h("span", h("strong", "settled"), h("small", tenant))),
-      h("nav", { "aria-label": "Main" },
-        link("proposals", "inbox", "Approvals"),
-        link("settings", "sliders", "Settings"),
-        link("timeline", "clock", "Timeline"),
-        seesMembers() && link("members", "people", "Members"),
-        link("keys", "key", "Keys"),
-        mayChange() && link("connect", "plug", "Connect")),
-      h("div.whoami",
-        h("a", { href: href("account"), "aria-label": `Account of ${member.email}` },
-          h("span.avatar", icon("person")), h("span.name", h("strong", member.name || member.email), h("small", member.role))),
-        themeButton())),
-    main));
+  fill(
+    app,
+    h(
+      "div.shell",
+      h("button.button.skip", { type: "button", onclick: () => main.focus() }, "Skip to the page"),
+      h(
+        "header.sidebar",
+        h(
+          "a.brand",
+          { href: href("proposals") },
+          logo(),
+          h("span", h("strong", "settled"), h("small", tenant)),
+        ),
+        h(
+          "nav",
+          { "aria-label": "Main" },
+          link("proposals", "inbox", "Approvals"),
+          link("settings", "sliders", "Settings"),
+          link("timeline", "clock", "Timeline"),
+          seesMembers() && link("members", "people", "Members"),
+          link("keys", "key", "Keys"),
+          mayChange() && link("connect", "plug", "Connect"),
+        ),
+        h(
+          "div.whoami",
+          h(
+            "a",
+            { href: href("account"), "aria-label": `Account of ${member.email}` },
+            h("span.avatar", icon("person")),
+            h("span.name", h("strong", member.name || member.email), h("small", member.role)),
+          ),
+          themeButton(),
+        ),
+      ),
+      main,
+    ),
+  );
   countWaiting();
   return main;
 }
@@ -57,6 +102,13 @@ export function shell(app, { path: [area = "proposals"] }) {
 /** The frame for someone who is not. @param {HTMLElement} app @returns {HTMLElement} Where the page goes. */
 export function entrance(app) {
   const main = h("main.card.padded.stack");
-  fill(app, h("div.entrance", h("header.spread", h("span.brand", logo(), h("strong", "settled")), themeButton()), main));
+  fill(
+    app,
+    h(
+      "div.entrance",
+      h("header.spread", h("span.brand", logo(), h("strong", "settled")), themeButton()),
+      main,
+    ),
+  );
   return main;
 }

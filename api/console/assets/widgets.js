@@ -13,20 +13,25 @@ import { fullTime, humanize, relativeTime } from "./words.js";
 export const badge = (text, tone = "plain") => h("span.badge", { "data-tone": tone }, text);
 
 /** @param {Risk} risk */
-export const riskBadge = (risk) => h("span.badge.risk", { "data-tone": risk }, `${humanize(risk)} risk`);
+export const riskBadge = (risk) =>
+  h("span.badge.risk", { "data-tone": risk }, `${humanize(risk)} risk`);
 
 /** @param {Tone} tone @param {Child} title @param {Child[]} body */
 export const notice = (tone, title, ...body) =>
-  h("div.notice", { "data-tone": tone },
+  h(
+    "div.notice",
+    { "data-tone": tone },
     icon(tone === "good" ? "check" : tone === "high" || tone === "critical" ? "warning" : "info"),
-    h("div", h("strong", title), body));
+    h("div", h("strong", title), body),
+  );
 
 /** @param {IconName} name @param {string} title @param {Child} [text] @param {Child} [action] */
 export const emptyState = (name, title, text, action) =>
   h("div.empty", icon(name), h("strong", title), text && h("p", text), action);
 
 /** @param {string} time */
-export const timeAgo = (time) => h("time", { datetime: time, title: fullTime(time) }, relativeTime(time));
+export const timeAgo = (time) =>
+  h("time", { datetime: time, title: fullTime(time) }, relativeTime(time));
 
 /** @param {string} key */
 export const keyLink = (key) => h("a.key", { href: settingHref(key) }, key);
@@ -43,32 +48,51 @@ export function actorName(actor) {
 
 /** @param {Actor} actor */
 export const avatar = (actor) =>
-  h("span.avatar", { "data-class": actor?.class },
-    icon(actor?.class === "agent" ? "agent" : actor?.class === "person" ? "person" : "server"));
+  h(
+    "span.avatar",
+    { "data-class": actor?.class },
+    icon(actor?.class === "agent" ? "agent" : actor?.class === "person" ? "person" : "server"),
+  );
 
 /**
  * @param {{title: Child, lead?: Child, trail?: [string, string][], actions?: Child}} header
  *   `trail` has the label and address of each page above.
  */
 export const pageHeader = ({ title, lead, trail, actions }) =>
-  h("header.page-header",
-    trail && h("nav.trail", { "aria-label": "Breadcrumb" },
-      trail.map(([label, href]) => [h("a", { href }, label), icon("right")])),
-    h("div.spread",
+  h(
+    "header.page-header",
+    trail &&
+      h(
+        "nav.trail",
+        { "aria-label": "Breadcrumb" },
+        trail.map(([label, href]) => [h("a", { href }, label), icon("right")]),
+      ),
+    h(
+      "div.spread",
       h("div", h("h1", { tabindex: -1 }, title), lead && h("div.lead", lead)),
-      actions && h("div.actions", actions)));
+      actions && h("div.actions", actions),
+    ),
+  );
 
 /** @param {Child} title @param {Child[]} content */
 export const section = (title, ...content) => h("section.stack", h("h2", title), content);
 
 /** @param {string} label @param {[label: string, href: string, current: boolean][]} entries */
 export const tabs = (label, entries) =>
-  h("nav.tabs", { "aria-label": label },
-    entries.map(([text, href, current]) => h("a", { href, "aria-current": current && "page" }, text)));
+  h(
+    "nav.tabs",
+    { "aria-label": label },
+    entries.map(([text, href, current]) =>
+      h("a", { href, "aria-current": current && "page" }, text),
+    ),
+  );
 
 /** Pairs without a value are left out. @param {[string, Child][]} pairs */
 export const facts = (pairs) =>
-  h("dl.facts", pairs.map(([term, value]) => !!value && h("div", h("dt", term), h("dd", value))));
+  h(
+    "dl.facts",
+    pairs.map(([term, value]) => !!value && h("div", h("dt", term), h("dd", value))),
+  );
 
 /** @param {string} message */
 export function toast(message) {
@@ -91,7 +115,13 @@ export function copyable(label, text) {
       fill(state, "Selected");
     }
   }
-  return h("figure.copyable",
-    h("figcaption", label, h("button.button.small.quiet", { type: "button", onclick: copy }, icon("copy"), state)),
-    shown);
+  return h(
+    "figure.copyable",
+    h(
+      "figcaption",
+      label,
+      h("button.button.small.quiet", { type: "button", onclick: copy }, icon("copy"), state),
+    ),
+    shown,
+  );
 }

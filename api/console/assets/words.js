@@ -2,18 +2,29 @@
 
 /** `rotationDays` and `may-lock-out` as words. @param {string} name */
 export function humanize(name) {
-  const words = name.replace(/([a-z0-9])([A-Z])(?=[a-z])/g, (_, end, start) => `${end} ${start.toLowerCase()}`);
-  return words.replace(/(?<=.)[_-]+/g, " ").replace(/^[a-z]/, (first) => first.toUpperCase()) || '""';
+  const words = name.replace(
+    /([a-z0-9])([A-Z])(?=[a-z])/g,
+    (_, end, start) => `${end} ${start.toLowerCase()}`,
+  );
+  return (
+    words.replace(/(?<=.)[_-]+/g, " ").replace(/^[a-z]/, (first) => first.toUpperCase()) || '""'
+  );
 }
 
 /** @param {number} number @param {string} noun */
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const count = (number, noun) =>
+  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 /** Someone's words, quoted on one line. @param {string} text */
 export const excerpt = (text) => `“${text.replace(/\s*\n\s*/g, " ")}”`;
 
 /** @type {[string, number][]} */
-const units = [["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
+const units = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+  ["second", 1],
+];
 
 /** In its largest unit. @param {number} seconds */
 export function duration(seconds) {

@@ -29,7 +29,11 @@ export async function launchChromium() {
  * @param {import("playwright-core").BrowserContextOptions} [options]
  */
 export async function newPage(browser, options) {
-  const context = await browser.newContext({ locale: "en-GB", reducedMotion: "reduce", ...options });
+  const context = await browser.newContext({
+    locale: "en-GB",
+    reducedMotion: "reduce",
+    ...options,
+  });
   context.setDefaultTimeout(20_000);
   return context.newPage();
 }
@@ -45,7 +49,9 @@ export async function visit(page, server, link) {
   const hash = link.slice(link.indexOf("#"));
   if (page.url().startsWith(server.url)) {
     await page.evaluate(async (hash) => {
-      const shown = new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+      const shown = new Promise((resolve) =>
+        addEventListener("hashchange", resolve, { once: true }),
+      );
       if (location.hash === hash) dispatchEvent(new HashChangeEvent("hashchange"));
       else location.hash = hash;
       await shown;
@@ -90,7 +96,8 @@ export function pagesForSuite() {
     page.on("pageerror", (error) => errors.push(error.stack));
     // Chromium logs CSP violations as errors, but also each refusal that the server answers.
     page.on("console", (message) => {
-      const isRefusal = /status of 4\d\d/.test(message.text()) && /\/(v1|auth)\//.test(message.location().url);
+      const isRefusal =
+        /status of 4\d\d/.test(message.text()) && /\/(v1|auth)\//.test(message.location().url);
       if (message.type() === "error" && !isRefusal) errors.push(message.text());
     });
     test.after(async () => {
