@@ -189,7 +189,7 @@ describe("access to the console", needsChromium(), () => {
     await page.getByLabel("Limited to").fill("service/");
     await press(page, "Make the key");
     await page.getByText("Copy it now.").waitFor();
-    await press(page, "Others, HTTP");
+    await press(page, "HTTP");
     const { url, headers } = JSON.parse(await page.locator("pre").last().innerText()).mcpServers
       .settled;
     const key = headers.Authorization.replace("Bearer ", "");

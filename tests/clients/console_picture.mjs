@@ -24,7 +24,7 @@ try {
 
   const page = await newPage(browser, {
     viewport: { width: 1240, height: 920 },
-    deviceScaleFactor: 1.5,
+    deviceScaleFactor: 1.25,
   });
   await acceptInvitation(page, server, server.signInLink);
   await visit(page, server, held.data.url);

@@ -49,6 +49,7 @@ const builtInEffects = new Map([
     "requires-empty-corpus",
     ["Changes the embedding model", "This works only while the knowledge corpus is empty."],
   ],
+  ["resets-password", ["Resets a password", "Whoever has the link can sign in as this member."]],
   ["restart-required", ["Needs a restart", "It takes effect once the deployment is restarted."]],
   ["revokes-access", ["Takes access away", "A member or a key loses access at once."]],
   [
@@ -58,6 +59,10 @@ const builtInEffects = new Map([
   [
     "staged-cooldown",
     ["Waits out a cooling-off period", "It can be cancelled until the period is over."],
+  ],
+  [
+    "stops-announcements",
+    ["Stops announcements", "A webhook will no longer be told of proposals and changes."],
   ],
   [
     "weakens-protection",

@@ -19,10 +19,10 @@ function clientConfigs(url, key) {
       `claude mcp add --transport http settled ${url}/mcp \\\n  --header "Authorization: Bearer ${key}"`,
     ],
     ["VS Code", "mcp.json", json({ servers: { settled: remote } })],
-    ["Others, HTTP", "The client's MCP settings", json({ mcpServers: { settled: remote } })],
+    ["HTTP", "Any other client's MCP settings", json({ mcpServers: { settled: remote } })],
     [
-      "Others, stdio",
-      "The client's MCP settings; needs the program settled",
+      "stdio",
+      "Any other client's MCP settings; needs the program settled",
       json({
         mcpServers: {
           settled: {

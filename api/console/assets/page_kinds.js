@@ -4,7 +4,7 @@ import { input } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { href, settingHref } from "./router.js";
-import { badge, emptyState, pageHeader, section } from "./widgets.js";
+import { badge, described, emptyState, pageHeader, section } from "./widgets.js";
 /** @import { KindSummary } from "./types.js" */
 
 const ownKinds = [
@@ -36,7 +36,7 @@ const kindTile = ({ kind, description, write }) =>
       "a.card.tile",
       { href: settingHref(kind) },
       h("div.spread", h("strong", kind), !write && badge("Read-only")),
-      h("p.muted.clamped", description),
+      h("p.muted.clamped", described(description)),
     ),
   );
 

@@ -162,14 +162,13 @@ const authorCard = ({ actor, time, reason, ticket, client, via }, keyName) =>
       ["Ticket", ticket],
       ["Client", client],
       ["Via", via === "console" ? "Console" : via.toUpperCase()],
-      ["Key", keyName],
       [
-        "Credential",
+        keyName ? "Key" : "Credential",
         actor &&
           h(
             "a",
             { href: href("timeline", { actor: actor.credential }) },
-            h("code", actor.credential),
+            keyName ?? h("code", actor.credential),
           ),
       ],
     ]),

@@ -10,7 +10,7 @@ import { resourceEditor } from "./resource_editor.js";
 import { review } from "./review.js";
 import { go, href, refresh, settingHref } from "./router.js";
 import { enterSecret } from "./secret_entry.js";
-import { notice, pageHeader, tabs } from "./widgets.js";
+import { described, notice, pageHeader, tabs } from "./widgets.js";
 import { humanize } from "./words.js";
 /** @import { Kind, Resource, Shape } from "./types.js" */
 
@@ -96,7 +96,7 @@ export async function settingsPage(kindName, id, query) {
     pageHeader({
       trail: trail.slice(0, id ? 2 : 1),
       title: id ?? kindName,
-      lead: shape.description,
+      lead: described(shape.description),
       actions: kind.write && resource && resourceActions(kind, resource),
     }),
     tabs(
@@ -121,7 +121,7 @@ export async function newResourcePage(kindName) {
         [kindName, settingHref(kindName)],
       ],
       title: `New ${kindName}`,
-      lead: kind.description,
+      lead: described(kind.description),
     }),
     resourceEditor({ kind, schema: kind.schema ?? {}, id: null, readOnly: !kind.write }),
   ];

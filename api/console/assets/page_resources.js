@@ -7,7 +7,7 @@ import { uploadImage } from "./images.js";
 import { outline } from "./json.js";
 import { paged } from "./loading.js";
 import { go, href, settingHref } from "./router.js";
-import { badge, emptyState, pageHeader } from "./widgets.js";
+import { badge, described, emptyState, pageHeader } from "./widgets.js";
 /** @import { Child } from "./dom.js" */
 /** @import { Kind, Resource } from "./types.js" */
 
@@ -51,7 +51,7 @@ async function policyList({ kind, policies }) {
       resourceRow(
         `${kind}/${id}`,
         id,
-        h("p.muted.clamped", description),
+        h("p.muted.clamped", described(description)),
         stored.has(id) ? badge("Set", "good") : !nextCursor && badge("Not set"),
       ),
     ),
@@ -95,7 +95,7 @@ export async function resourcesPage(kind) {
     pageHeader({
       trail: [["Settings", href("settings")]],
       title: kind.kind,
-      lead: kind.description,
+      lead: described(kind.description),
       actions: [
         h("a.button", { href: href("timeline", { kind: kind.kind }) }, icon("clock"), "History"),
         kind.write &&

@@ -23,7 +23,7 @@ import {
   typeOfSchema,
   typeOfValue,
 } from "./schema.js";
-import { badge } from "./widgets.js";
+import { badge, described } from "./widgets.js";
 import { humanize } from "./words.js";
 /** @import { Child } from "./dom.js" */
 /** @import { Slot } from "./form_inputs.js" */
@@ -213,7 +213,7 @@ export class SchemaForm {
           "div.field-label",
           h("label", { id: `${slot.id}-label`, for: slot.id, title: slot.path }, label),
           schema.deprecated && badge("Deprecated"),
-          hint && h("p.hint", { id: `${slot.id}-hint` }, hint),
+          hint && h("p.hint", { id: `${slot.id}-hint` }, described(hint)),
         ),
         h("div.field-control", this.#control(slot, widget, redraw)),
         allTools,

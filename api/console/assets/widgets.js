@@ -36,6 +36,10 @@ export const timeAgo = (time) =>
 /** @param {string} key */
 export const keyLink = (key) => h("a.key", { href: settingHref(key) }, key);
 
+/** A description, in which backticks mark code. @param {string} text */
+export const described = (text) =>
+  text.split(/`([^`]+)`/).map((run, index) => (index % 2 ? h("code", run) : run));
+
 /** What someone wrote. @param {string} text */
 export const quote = (text) => h("blockquote", lines(text));
 

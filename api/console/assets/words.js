@@ -1,5 +1,7 @@
 // Names, counts and times in English.
 
+const acronyms = /\b(api|url|id|sso|eu|pii|mime|ip)(?=s?\b)/gi;
+
 /** `rotationDays` and `may-lock-out` as words. @param {string} name */
 export function humanize(name) {
   const words = name.replace(
@@ -7,7 +9,10 @@ export function humanize(name) {
     (_, end, start) => `${end} ${start.toLowerCase()}`,
   );
   return (
-    words.replace(/(?<=.)[_-]+/g, " ").replace(/^[a-z]/, (first) => first.toUpperCase()) || '""'
+    words
+      .replace(/(?<=.)[_-]+/g, " ")
+      .replace(acronyms, (acronym) => acronym.toUpperCase())
+      .replace(/^[a-z]/, (first) => first.toUpperCase()) || '""'
   );
 }
 
