@@ -3,6 +3,7 @@
 #include "projections/activity.h"
 #include "projections/closed_proposals.h"
 #include "projections/credentials.h"
+#include "projections/deliveries.h"
 #include "projections/history.h"
 #include "projections/idempotency.h"
 #include "projections/profile.h"
@@ -23,6 +24,7 @@ void fold(const ledger::Event& event, RowWriter& rows) {
   fold_idempotency(event, rows);
   fold_proposals(event, rows);
   fold_closed_proposals(event, rows);
+  fold_deliveries(event, rows);
   fold_history(event, rows);
   fold_times(event, rows);
   fold_activity(event, rows);

@@ -24,6 +24,10 @@ std::string describe_row(std::string_view key) {
     case Table::closed_proposal:
     case Table::proposed_call:
       return fmt::format("the proposals and intents of tenant {:08x}", tenant);
+    case Table::member_email:
+      return fmt::format("the index of addresses of tenant {:08x}", tenant);
+    case Table::time_mark:
+      return fmt::format("the index of times of tenant {:08x}", tenant);
     case Table::invitation:
     case Table::invitee:
     case Table::password:
@@ -31,10 +35,8 @@ std::string describe_row(std::string_view key) {
     case Table::milestone:
     case Table::failures:
       return fmt::format("the sign-ins of tenant {:08x}", tenant);
-    case Table::member_email:
-      return fmt::format("the index of addresses of tenant {:08x}", tenant);
-    case Table::time_mark:
-      return fmt::format("the index of times of tenant {:08x}", tenant);
+    case Table::delivered:
+      return fmt::format("the position of {} of tenant {:08x}", rest, tenant);
     case Table::idempotency:
       return fmt::format("an idempotency record of tenant {:08x}", tenant);
     default:

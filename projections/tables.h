@@ -21,15 +21,16 @@ enum class Table : char {
   consequence = 'q',
   open_proposal = 'o',
   proposed_call = 'h',
+  closed_proposal = 'z',
+  member_email = 'a',
+  time_mark = 't',
   invitation = 'v',
   invitee = 'e',
   password = 'w',
   session = 'g',
   milestone = 'm',
   failures = 'f',
-  closed_proposal = 'z',
-  member_email = 'a',
-  time_mark = 't',
+  delivered = 'd',
   // Index terms.
   revisions = 'R',  // The events that altered a key.
   mentions = 'M',   // Those that named it and left it as it was.
@@ -59,8 +60,11 @@ class RowKey {
 
   RowKey(TenantId tenant, Table table, std::initializer_list<std::string_view> pieces)
       : RowKey(tenant, table) {
-    for (const std::string_view piece : pieces)
-      bytes_.insert(bytes_.end(), piece.begin(), piece.end());
+    std::size_t size = prefix_size;
+    for (const std::string_view piece : pieces) size += piece.size();
+    bytes_.resize(size, boost::container::default_init);
+    char* end = bytes_.data() + prefix_size;
+    for (const std::string_view piece : pieces) end += piece.copy(end, piece.size());
   }
 
   // NOLINTNEXTLINE(google-explicit-constructor): it is text, like std::string.

@@ -120,9 +120,9 @@ Micros Sessions::last_use(const View& view, const Session& session) {
       return found->second;
   }
   // The server makes an approved call again in its author's name, so only a person's own count.
-  const std::vector<std::string> actors{std::string(session.id)};
-  projections::EventWalk walk(view, projections::filter_for(view, {.actors = actors}));
-  for (Seq seq = walk.latest(view.seq()); seq > session.seq; seq = walk.latest(seq - 1)) {
+  projections::EventWalk events(view,
+                                projections::filter_for(view, {.actors = std::vector{session.id}}));
+  for (Seq seq = events.latest(view.seq()); seq > session.seq; seq = events.latest(seq - 1)) {
     const auto record = view.record(seq);
     if (!record) break;
     const ledger::Event& event = record->event();
