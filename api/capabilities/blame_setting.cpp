@@ -43,11 +43,15 @@ Decision<BlamePage> blame_page(const Call& call, const View& now) {
 }
 
 void write_blamed(json::Writer& out, const View& now, const Field& field,
-                  const ledger::Event& event, bool shows_note) {
+                  const ledger::Event& event, bool shows_note, bool or_earlier) {
   out.begin_object().key("path").string(field.path).key("value").value(*field.value);
   out.key("seq").number(event.seq).key("time").string(rules::format_time(event.time));
-  write_actor(out, now, event);
-  write_note(out, shows_note ? event.content(PartType::note) : "");
+  if (or_earlier) {
+    out.key("orEarlier").boolean(true).key("actor").null();
+  } else {
+    write_actor(out, now, event);
+  }
+  write_note(out, shows_note && !or_earlier ? event.content(PartType::note) : "");
   out.end_object();
 }
 
@@ -65,18 +69,20 @@ Decision<std::string> blame_setting(const Call& call, const View& now) {
 
   const std::vector<Field> all = fields_of(*config);
   const auto rest = std::span(all).subspan(std::min(page->first_field, all.size()));
-  const std::vector<Seq> origins =
-      field_origins(now, key, resource.revision, rest.first(std::min(page_length, rest.size())));
+  const json::Value* within = json::member(call.arguments, "within");
+  const std::vector<FieldOrigin> origins =
+      field_origins(now, key, resource.revision, rest.first(std::min(page_length, rest.size())),
+                    within != nullptr ? within->to_number<std::size_t>() : SIZE_MAX);
   json::Writer out;
   out.begin_object().key("fields").begin_array();
   std::map<Seq, bool> seen_whole;
   std::size_t shown = 0;
   for (; shown < origins.size() && out.size() < page_bytes; ++shown) {
-    const auto record = now.kept_record(origins[shown]);
+    const auto record = now.kept_record(origins[shown].seq);
     if (!record) break;
-    const auto [whole, is_new] = seen_whole.try_emplace(origins[shown]);
+    const auto [whole, is_new] = seen_whole.try_emplace(origins[shown].seq);
     if (is_new) whole->second = sees_whole_event(now, call.caller(), record->event());
-    write_blamed(out, now, rest[shown], record->event(), whole->second);
+    write_blamed(out, now, rest[shown], record->event(), whole->second, origins[shown].or_earlier);
   }
   const std::string cursor =
       fmt::format("{}{}.{}", blame_cursor_prefix, page->seq, page->first_field + shown);

@@ -69,15 +69,16 @@ std::vector<TracedField> start_tracing(const projections::View& now, std::string
 
 }  // namespace
 
-std::vector<Seq> field_origins(const projections::View& now, std::string_view key, Seq revision,
-                               std::span<const Field> fields) {
+std::vector<FieldOrigin> field_origins(const projections::View& now, std::string_view key,
+                                       Seq revision, std::span<const Field> fields,
+                                       std::size_t most_compared) {
   constexpr std::size_t shortest_remembered = 4;
-  std::vector<Seq> origins(fields.size());
+  std::vector<FieldOrigin> origins(fields.size());
   std::vector<TracedField> open = start_tracing(now, key, revision, fields);
   projections::EventWalk revisions(now, {{{projections::Table::revisions, std::string(key)}}});
   for (Seq seq = revision, steps = 0; !open.empty(); ++steps) {
     const auto close = [&](const TracedField& field, Seq origin) {
-      origins[field.index] = origin;
+      origins[field.index].seq = origin;
       if (steps >= shortest_remembered && !now.fault())
         SteadyRuns::known().add(field.name, {origin, revision});
       return true;
@@ -87,6 +88,10 @@ std::vector<Seq> field_origins(const projections::View& now, std::string_view ke
     });
     if (open.empty()) break;
     const Seq previous = revisions.latest(seq - 1);
+    if (steps == most_compared && previous != 0) {
+      for (const TracedField& field : open) origins[field.index] = {seq, true};
+      break;
+    }
     const Config before = shown_config(now, key, now.find_revision(key, previous));
     std::erase_if(open, [&](const TracedField& field) {
       const auto& [path, value] = fields[field.index];

@@ -24,7 +24,7 @@ constexpr std::array table{
     Capability{"list_proposals",        Scope::settings_read,  Callers::anyone,    list_proposals},
     Capability{"withdraw_proposal",     Scope::settings_write, Callers::anyone,    withdraw_proposal},
     Capability{"decide_proposal",       Scope::settings_write, Callers::people,    decide_proposal},
-    Capability{"get_kind",              Scope::settings_read,  Callers::no_agents, get_kind},
+    Capability{"get_kind",              Scope::settings_read,  Callers::anyone,    get_kind},
     Capability{"set_secret",            Scope::settings_write, Callers::no_agents, set_secret},
     Capability{"reveal_settings",       Scope::settings_read,  Callers::no_agents, reveal_settings},
     Capability{"upload_branding_image", Scope::settings_write, Callers::no_agents, upload_branding_image},

@@ -1,9 +1,6 @@
 #include "api/cli/kind_schemas.h"
 
-#include <ranges>
-
 #include "ledger/error.h"
-#include "ledger/json/parse.h"
 
 namespace settled::api {
 
@@ -17,20 +14,16 @@ CommandResult<const json::Value*> KindSchemas::find(std::string_view kind, std::
   return found != schemas_.end() ? &found->second : &unknown;
 }
 
-// Under the heading of a kind or a policy, its definition is JSON on one indented line.
 CommandResult<> KindSchemas::fetch(std::string_view kind) {
-  const auto answer = remote_.call("get_docs", json::Object{{"kind", kind}});
-  if (!answer && json::text(answer.error().refusal, "code") == "INVALID_ARGUMENTS") return {};
+  const auto answer = remote_.call("get_kind", json::Object{{"kind", kind}});
+  // The plan says better why a kind cannot be read.
+  const std::string_view category = answer ? "" : json::text(answer.error().refusal, "category");
+  if (category == "invalid_request" || category == "permission") return {};
   SETTLED_TRY(answer);
-  std::string heading;
-  for (const auto piece : std::views::split(json::text(*answer, "docs"), '\n')) {
-    const std::string_view line(piece.begin(), piece.end());
-    if (line.starts_with("###")) heading = line.substr(line.find(' ') + 1);
-    if (!line.starts_with("    {")) continue;
-    const json::Value definition = json::parse(line).value_or(json::Value());
-    if (const json::Value* schema = json::member(definition, "schema")) {
-      schemas_.try_emplace(heading, *schema);
-    }
+  if (const json::Value* schema = json::member(*answer, "schema"))
+    schemas_.try_emplace(std::string(kind), *schema);
+  for (const json::Value& policy : json::items(*answer, "policies")) {
+    schemas_.try_emplace(fmt::format("{}/{}", kind, json::text(policy, "id")), policy.at("schema"));
   }
   return {};
 }

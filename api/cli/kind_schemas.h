@@ -9,9 +9,9 @@
 
 namespace settled::api {
 
-// The server's schemas, each fetched when first needed. They come from get_docs, which alone has
-// those of built-in kinds, and gives a key with prefixes the schema of a kind whose definition is
-// out of its reach. So a file reads the same under every key.
+// The server's schemas, each fetched when first needed. They come from get_kind, which has those of
+// built-in kinds too, and gives a key with prefixes the schema of a kind whose definition is out of
+// its reach. So a file reads the same under every key.
 class KindSchemas {
  public:
   explicit KindSchemas(Remote& remote) : remote_(remote) {}

@@ -11,12 +11,19 @@ describe("approve", () => {
   const stored = async (id) =>
     (await server.answer("get_settings", { kinds: ["note"], ids: [id] })).resources[0]?.config;
   const onTerminal = (args, reply) =>
-    runOnTerminal(args, { reply, env: { SETTLED_URL: server.url, SETTLED_KEY: server.ownerKey, NO_COLOR: "1" } });
+    runOnTerminal(args, {
+      reply,
+      env: { SETTLED_URL: server.url, SETTLED_KEY: server.ownerKey, NO_COLOR: "1" },
+    });
 
   async function propose(id, config = {}, ...flags) {
     const file = await changeFile(server, [setNote(id, config)]);
     const held = await server.run(["apply", file, "--yes", ...flags]);
-    assertOutcome(held, { status: 4, stdout: /It needs 1 approval\./, stderr: /APPROVAL_REQUIRED/ });
+    assertOutcome(held, {
+      status: 4,
+      stdout: /It needs 1 approval\./,
+      stderr: /APPROVAL_REQUIRED/,
+    });
     return held.stderr.match(/settled approve (p-\d+)/)[1];
   }
 
@@ -60,9 +67,14 @@ describe("approve", () => {
   });
 
   it("rejects and withdraws", async () => {
-    for (const [flag, status] of [["--reject", "rejected"], ["--withdraw", "withdrawn"]]) {
+    for (const [flag, status] of [
+      ["--reject", "rejected"],
+      ["--withdraw", "withdrawn"],
+    ]) {
       const id = await propose(status);
-      assertOutcome(await server.run(["approve", id, flag, "--yes"]), { stdout: new RegExp(`${id} is ${status}`) });
+      assertOutcome(await server.run(["approve", id, flag, "--yes"]), {
+        stdout: new RegExp(`${id} is ${status}`),
+      });
       assert.equal(await stored(status), undefined);
     }
   });
@@ -81,20 +93,30 @@ describe("approve", () => {
 
   it("applies exactly once when many approve at the same moment", async () => {
     const id = await propose("d");
-    const decide = () => server.run(["call", "decide_proposal", JSON.stringify({ id, decision: "approve" })]);
+    const decide = () =>
+      server.run(["call", "decide_proposal", JSON.stringify({ id, decision: "approve" })]);
     const outcomes = await Promise.all(Array.from({ length: 8 }, decide));
     assert.equal(outcomes.filter(({ status }) => status === 0).length, 1);
     const { events } = await server.answer("get_history", { key: "note/d" });
-    assert.deepEqual(events.map(({ type }) => type), ["batch", "decision", "proposal"]);
+    assert.deepEqual(
+      events.map(({ type }) => type),
+      ["batch", "decision", "proposal"],
+    );
   });
 
   it("breaks the glass, and leaves that for someone else to review", async () => {
     const file = await changeFile(server, [setNote("e", {})]);
-    assertOutcome(await server.run(["apply", file, "-y", "--break-glass"]), { status: 1, stderr: /needs a reason/ });
+    assertOutcome(await server.run(["apply", file, "-y", "--break-glass"]), {
+      status: 1,
+      stderr: /needs a reason/,
+    });
     assertOutcome(await server.run(["apply", file, "-y", "--break-glass", "--reason", "Outage"]));
     const listed = await server.run(["approve"]);
     assertOutcome(listed, { stdout: /note\/e .* a review by someone else/ });
     const id = listed.stdout.match(/p-\d+/)[0];
-    assertOutcome(await server.run(["approve", id, "--yes"]), { status: 1, stderr: /SELF_APPROVAL/ });
+    assertOutcome(await server.run(["approve", id, "--yes"]), {
+      status: 1,
+      stderr: /SELF_APPROVAL/,
+    });
   });
 });

@@ -206,7 +206,7 @@ describe("access to the console", needsChromium(), () => {
 });
 
 describe("get_kind", () => {
-  it("gives only what the caller may read, and nothing to an agent", async (test) => {
+  it("gives only what the caller may read", async (test) => {
     const server = await serverForTest(test);
     await server.apply([set("member", "plain", { email: "plain@example.com", role: "member" })]);
     const { key } = await server.answer("create_key", {
@@ -225,6 +225,6 @@ describe("get_kind", () => {
       (await server.call("get_kind", { kind }, { key })).body.code;
     assert.equal(await codeOf("member", key), "FORBIDDEN");
     assert.equal(await codeOf("absent", key), "INVALID_ARGUMENTS");
-    assert.equal(await codeOf("team", server.agentKey), "FORBIDDEN");
+    assert.equal(await codeOf("team", server.agentKey), undefined);
   });
 });

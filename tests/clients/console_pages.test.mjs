@@ -166,6 +166,20 @@ describe("every page of the console", needsChromium(), () => {
     assert.ok(counted > withText.length);
   });
 
+  it("looks far back for blame only when asked", async (test) => {
+    for (let count = 0; count < 205; count++) {
+      await server.apply([set("note", "busy", { steady: true, count })]);
+    }
+    const page = await openPage(test);
+    const { url } = await server.answer("invite_member", { member: "owner@example.com" });
+    await acceptInvitation(page, server, url);
+    await visit(page, server, "#/settings/note/busy?tab=blame");
+    const steady = page.locator("li.blame", { hasText: "steady" });
+    assert.match(await steady.innerText(), /Unchanged since at least/);
+    await press(page, "Look further back");
+    await steady.getByText("owner@example.com").waitFor();
+  });
+
   it("follows the system's theme until the toggle says otherwise", async (test) => {
     const page = await openPage(test, { colorScheme: "dark" });
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);

@@ -149,6 +149,7 @@ for (const setup of setups) {
         blame_setting: [{ key: "governance/password_policy" }],
         plan_revert: [{ to: 2 }, { undo: [1, 2] }],
         get_activity: [{}],
+        get_kind: [{ kind: "governance" }],
         get_checkpoint: [{}],
         get_proof: [{ seq: 1 }, { fromSize: 1 }],
       };

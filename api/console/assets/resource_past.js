@@ -12,30 +12,42 @@ import { excerpt, fromLocalInput, fullTime, toLocalInput } from "./words.js";
 /** @import { BlamedField, Kind, Resource } from "./types.js" */
 
 /** @param {BlamedField} field */
-const blameRow = ({ path, value, actor, time, seq, reason }) =>
+const blameRow = ({ path, value, actor, time, seq, reason, orEarlier }) =>
   h(
     "li.row.blame",
     h("div", pathView(path), valueView(value)),
     h(
       "div",
-      h("p", actorName(actor)),
+      h("p", orEarlier ? "Unchanged since at least" : actorName(actor)),
       reason && h("p.muted.clamped", excerpt(reason)),
       h("p.meta", h("a", { href: eventHref(seq) }, `Event ${seq}`), " · ", timeAgo(time)),
     ),
   );
 
 /** @param {string} key @param {Resource | undefined} resource */
-export function blameTab(key, resource) {
+export async function blameTab(key, resource) {
   const empty = emptyState("person", "No field is stored");
   if (!resource) return empty;
-  return paged(
-    h("ul.card.rows"),
-    async (cursor) => {
-      const { fields, nextCursor } = await call("blame_setting", { key, cursor });
-      return { rows: fields.map(blameRow), nextCursor };
-    },
-    empty,
-  );
+  const shown = h("div.stack");
+  // A busy resource has any number of revisions, so the page looks far back only when asked.
+  const show = async (/** @type {number | undefined} */ within) => {
+    const further = h("div");
+    const rows = await paged(
+      h("ul.card.rows"),
+      async (cursor) => {
+        /** @type {{fields: BlamedField[], nextCursor: string | null}} */
+        const { fields, nextCursor } = await call("blame_setting", { key, within, cursor });
+        if (fields.some((field) => field.orEarlier)) {
+          further.replaceChildren(button("Look further back", () => show(undefined)));
+        }
+        return { rows: fields.map(blameRow), nextCursor };
+      },
+      empty,
+    );
+    shown.replaceChildren(h("div", rows), further);
+  };
+  await show(200);
+  return shown;
 }
 
 /** @param {string} point */

@@ -46,7 +46,7 @@
  *   partial?: boolean, approvals: Decision[], applied: Outcome[], intended?: {key: string}[],
  *   refused?: {key: string | null, code: string}[]}} LedgerEvent
  * @typedef {{path: string, seq: number, time: string, actor: Actor, value: Json,
- *   reason: string | null}} BlamedField
+ *   reason: string | null, orEarlier?: boolean}} BlamedField
  * @typedef {{from: string, to: string} & Record<Risk, number>} Bucket
  * @typedef {{id: string, class: string, name: string, member: {id: string, email: string | null},
  *   scopes: string[], prefixes?: string[] | null, reveal?: string[] | null,

@@ -115,7 +115,7 @@ export const samples = (fresh) => ({
     { from: 0, cursor: "diff:0.3.note/stored" },
   ],
   blame_setting: [
-    { key: "note/stored", at: "2999-01-01" },
+    { key: "note/stored", at: "2999-01-01", within: 5 },
     { key: "note/stored", cursor: "blame:3.0" },
   ],
   plan_revert: [
