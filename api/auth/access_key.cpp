@@ -23,6 +23,7 @@ Grant Grant::from_config(std::string_view config) {
           .member = std::string(json::text(stored, "member")),
           .issued_by = std::string(json::text(stored, "issuedBy")),
           .earlier_issuers = json::texts(stored, "earlierIssuers"),
+          .custodians = json::texts(stored, "custodians"),
           .scopes = Scopes::from_json(json::items(stored, "scopes")),
           .prefixes = json::texts(stored, "prefixes"),
           .reveals = json::texts(stored, "reveal"),
@@ -37,6 +38,7 @@ json::Value Grant::to_config() const {
   if (!issued_by.empty()) config["issuedBy"] = issued_by;
   if (!earlier_issuers.empty())
     config["earlierIssuers"] = json::Array(earlier_issuers.begin(), earlier_issuers.end());
+  if (!custodians.empty()) config["custodians"] = json::Array(custodians.begin(), custodians.end());
   if (!prefixes.empty()) config["prefixes"] = json::Array(prefixes.begin(), prefixes.end());
   if (!reveals.empty()) config["reveal"] = json::Array(reveals.begin(), reveals.end());
   if (expires) config["expires"] = rules::format_time(*expires);

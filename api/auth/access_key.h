@@ -19,6 +19,7 @@ struct Grant {
   std::string issued_by;  // A member; empty for the operator.
   std::vector<std::string>
       earlier_issuers;  // Through whose hands the issuer's own credential came.
+  std::vector<std::string> custodians;
   Scopes scopes;
   std::vector<std::string> prefixes;
   std::vector<std::string> reveals;  // Prefixes of the keys whose secrets it may see.

@@ -39,7 +39,8 @@ rules::Decision<Principal> holder_of(const projections::View& view, const Grant&
                       .scopes = grant.scopes,
                       .reveals = grant.reveals,
                       .expires = grant.expires,
-                      .issuers = grant.earlier_issuers};
+                      .issuers = grant.earlier_issuers,
+                      .custodians = grant.custodians};
   if (!grant.issued_by.empty() && grant.issued_by != grant.member &&
       std::ranges::count(principal.issuers, grant.issued_by) == 0) {
     principal.issuers.push_back(grant.issued_by);
@@ -66,6 +67,7 @@ rules::Decision<Principal> holder_of_session(const projections::View& view,
   auto password = password_behind(view, *session);
   if (!password) return std::unexpected(session_ended());
   Grant grant = session_grant(session->member);
+  grant.custodians = password->issuers;
   grant.earlier_issuers = std::move(password->issuers);
   auto principal = holder_of(view, grant, session->id, Channel::console, now);
   if (principal) principal->key = cookie;
@@ -74,7 +76,13 @@ rules::Decision<Principal> holder_of_session(const projections::View& view,
 
 }  // namespace
 
-ledger::Actor Principal::actor_with_issuers() const {
+ledger::Actor Principal::as_proposer() const {
+  ledger::Actor actor = caller.actor();
+  actor.issuers.assign(custodians.begin(), custodians.end());
+  return actor;
+}
+
+ledger::Actor Principal::as_approver() const {
   ledger::Actor actor = caller.actor();
   actor.issuers.assign(issuers.begin(), issuers.end());
   return actor;

@@ -18,7 +18,12 @@ struct Principal {
   std::optional<Micros> expires;
   std::vector<std::string> issuers;  // The other members through whose hands the credential came.
 
-  ledger::Actor actor_with_issuers() const;
+  // Those of them whose hands it came through while a rule asked for someone else. Even what is
+  // proposed with it counts as theirs too.
+  std::vector<std::string> custodians;
+
+  ledger::Actor as_approver() const;
+  ledger::Actor as_proposer() const;
 
   TenantId tenant() const { return key.tenant; }
   bool is_agent() const { return caller.is_agent(); }

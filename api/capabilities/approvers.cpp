@@ -21,6 +21,19 @@ bool could_be_one_person(const ledger::Actor& one, const ledger::Actor& other) {
          std::ranges::any_of(one.issuers, std::bind_front(counts_as, other));
 }
 
+rules::Refusal self_approval(const ledger::Actor& approver, const ledger::Actor& proposer) {
+  rules::Refusal refusal{
+      Category::permission, "SELF_APPROVAL", "This needs someone other than whose change it is.",
+      "It takes another member, with a sign-in or a key that is independent of theirs."};
+  if (approver.member == proposer.member) return refusal;
+  refusal.error =
+      counts_as(approver, proposer.member)
+          ? "This needs someone else, and your credential came from the member whose change it is."
+          : "This needs someone else. It was proposed with a credential that you, or whoever made "
+            "yours, made for its author while such a rule was in force.";
+  return refusal;
+}
+
 }  // namespace
 
 Decision<> check_may_decide(const projections::View& view, const Principal& person,
@@ -51,16 +64,10 @@ Decision<> check_may_approve(const Call& call, const projections::View& view,
                              const projections::Proposal& proposal, Micros now) {
   const ledger::Event& event = proposal.event();
   SETTLED_TRY(check_may_decide(view, call.principal, call.operator_rules, event));
-  const ledger::Actor actor = call.principal.actor_with_issuers();
+  const ledger::Actor actor = call.principal.as_approver();
   if ((event.break_glass || event.hold.value().someone_else) &&
-      counts_as(actor, event.actor.member)) {
-    return std::unexpected(rules::Refusal{Category::permission, "SELF_APPROVAL",
-                                          actor.member == event.actor.member
-                                              ? "This needs someone other than whose change it is."
-                                              : "This needs someone else, and your credential came "
-                                                "from the member whose change it is.",
-                                          "It takes another member, with a sign-in or a key that "
-                                          "did not pass through that member's hands."});
+      could_be_one_person(actor, event.actor)) {
+    return std::unexpected(self_approval(actor, event.actor));
   }
   for (const ledger::Event* earlier :
        standing_approvals(view, call.operator_rules, proposal, now)) {

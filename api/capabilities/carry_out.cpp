@@ -101,8 +101,10 @@ bool is_due(const View& view, const rules::OperatorRules& operator_rules, const 
 
 void carry_out(Turn& turn, const Proposal& proposal, Decide then) {
   if (const auto applied = apply_as_author(turn, proposal, std::move(then)); !applied) {
-    record_decision(turn, proposal, Verdict::stale,
-                    json::compact(json::Object{{"comment", applied.error().error}}));
+    record_decision(
+        turn, proposal, Verdict::stale,
+        json::compact(json::Object{{"comment", "Made again as its author, the call was refused: " +
+                                                   applied.error().error}}));
   }
 }
 

@@ -82,7 +82,14 @@ void refuse_without_note(const Call& call, const rules::Requirement& requirement
                  fmt::format("Send it again with {}.", lacking)});
 }
 
-Decision<> check_break_glass(const Call& call, const rules::ChangeControl& control) {
+Decision<> check_break_glass(const Call& call, const rules::ChangeControl& control,
+                             const rules::Plan& plan) {
+  // With the rules off for a moment, one person could make the approvers of all later changes.
+  if (std::ranges::count(plan.changes, rules::control_kind, &PlannedChange::key) > 0) {
+    return std::unexpected(rules::Refusal{
+        Category::permission, "FORBIDDEN", "Break-glass does not reach change-control itself.",
+        "Break the glass for the urgent change alone, or propose this one."});
+  }
   if (!control.may_break_glass(call.caller())) {
     return std::unexpected(rules::Refusal{
         Category::permission, "FORBIDDEN", "You may not break the glass.",
@@ -158,7 +165,7 @@ std::optional<Decision<Answer>> pass_gate(Turn& turn, rules::Plan& plan, Submiss
   rules::Requirement requirement =
       plan.ok() ? control->require(call.caller(), plan, call.operator_rules) : rules::Requirement();
   if (json::flag(call.arguments, "breakGlass")) {
-    if (auto allowed = check_break_glass(call, *control); !allowed)
+    if (auto allowed = check_break_glass(call, *control, plan); !allowed)
       return std::unexpected(std::move(allowed.error()));
     // It stands in for approvals and a ticket, and never for the cooling-off period.
     if (requirement.cooling_off == 0 &&

@@ -6,6 +6,7 @@
 #include "api/capabilities/wire.h"
 #include "ledger/rules/access.h"
 #include "ledger/rules/catalog.h"
+#include "ledger/rules/change_control.h"
 #include "ledger/rules/members.h"
 #include "ledger/rules/time.h"
 
@@ -44,6 +45,7 @@ Decision<Grant> grant_asked(const Call& call) {
               .member = issuer.caller.member,
               .issued_by = issuer.caller.member,
               .earlier_issuers = issuer.issuers,
+              .custodians = issuer.custodians,
               .scopes = Scopes::from_json(json::items(call.arguments, "scopes")),
               .prefixes = json::texts(call.arguments, "prefixes"),
               .reveals = json::texts(call.arguments, "reveal"),
@@ -96,6 +98,11 @@ Decision<Decide> create_key(Call& call, const projections::View& /*view*/) {
                            "Ask an admin for this key.");
     }
     if (grant.member.empty()) return std::unexpected(member_not_found());
+    if (grant.member != grant.issued_by &&
+        rules::ChangeControl::of(turn.view)->ever_asks_someone_else() &&
+        std::ranges::count(grant.custodians, grant.issued_by) == 0) {
+      grant.custodians.push_back(grant.issued_by);
+    }
     const IssuedKey key(turn.view.tenant(), std::move(grant));
     const auto plan = plan_own_changes(turn.view, {key.change()});
     SETTLED_TRY(plan);

@@ -132,7 +132,8 @@ rules::Refusal closed(const Proposal& proposal, ProposalStatus status) {
               "This batch was not approved in time. Nothing was changed.", propose_again};
     case ProposalStatus::stale:
       return {Category::conflict, std::string(rules::stale_code),
-              "What this proposal was made on has changed since, so it was not applied.",
+              "One of this proposal's resources, the rules of change control or its author's "
+              "rights have changed, so it was not applied.",
               "Its author must read again, and propose anew."};
     default:
       return {Category::conflict, "PROPOSAL_CLOSED",

@@ -28,6 +28,10 @@ Decision<> check_past_key(const View& now, const rules::Caller& caller, std::str
     return invalid_argument(std::move(pointer), "invalid_format",
                             "This is a kind. Add `/<id>`, or give it where a kind is asked for.");
   }
+  if (key.ends_with('/')) {
+    return invalid_argument(std::move(pointer), "invalid_format",
+                            "This is a prefix. Give a whole key, or a kind.");
+  }
   if (!rules::may_read(now, caller, key)) return std::unexpected(key_unreadable());
   return {};
 }

@@ -115,8 +115,10 @@ void Turn::record(ledger::Event event) {
   event.tenant = view.tenant();
   event.request = call.trace.request;
   event.via = call.trace.via;
-  event.actor = event.type == EventType::decision ? call.principal.actor_with_issuers()
-                                                  : call.caller().actor();
+  event.actor = call.caller().actor();
+  if (event.type == EventType::decision) event.actor = call.principal.as_approver();
+  if (event.type == EventType::proposal || event.break_glass)
+    event.actor = call.principal.as_proposer();
   group_.append(std::move(event));
 }
 

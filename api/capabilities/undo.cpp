@@ -128,7 +128,7 @@ void note_leftovers(const View& now, const rules::Caller& caller, const Selectio
   for (const ledger::Change& change : event.changes) {
     if (change.outcome != Outcome::applied || !selection.has(change.key)) continue;
     has_any = has_any || change.alters();
-    if (change.action != Action::act) continue;
+    if (change.action != Action::act || event.type != EventType::outcome) continue;
     conflicts.push_back({std::string(change.key), "", event.seq, "NOT_REVERTIBLE",
                          "An act reached outside, and cannot be taken back."});
   }

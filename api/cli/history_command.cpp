@@ -49,8 +49,13 @@ void show_event(const json::Value& event) {
                       {what_happened(event), stopped ? Tone::bad : Tone::good},
                       {json::text(event, "step") == "failed" ? "" : " by " + author_of(event)}});
   show_notes(stdout, event);
-  if (json::member(event, "delivery") != nullptr) {
-    print_line(stdout, {{"  delivery: ", Tone::faint}, {field_text(event, "delivery")}});
+  if (const json::Value* delivery = json::member(event, "delivery")) {
+    print_line(
+        stdout,
+        {{fmt::format("  {}: {} of the events {} to {}  {} {}{}", json::text(*delivery, "state"),
+                      field_text(*delivery, "count"), field_text(*delivery, "from"),
+                      field_text(*delivery, "to"), json::text(*delivery, "cause"),
+                      field_text(*delivery, "status"), json::text(*delivery, "detail"))}});
   }
   for (const json::Value& approval : json::items(event, "approvals"))
     show_decision(stdout, approval);

@@ -288,7 +288,7 @@ void add_serving_commands(CommandLine& line) {
   serve.option("--allow-origin", &ServeOptions::allowed_origins, "ORIGIN",
                "An Origin header to accept besides the server's own");
   serve.option("--allow-outbound", &ServeOptions::outbound_networks, "CIDR",
-               "A private network that providers may be in");
+               "A private network that providers and webhooks may be in");
   serve.option("--provider-key", &ServeOptions::provider_keys, "VARIABLE=ORIGIN",
                "Let the key in this environment variable go to this provider");
   serve.option("--deployment-editor", &ServeOptions::deployment_editors, "EMAIL",

@@ -139,7 +139,7 @@ struct Actor {
   std::string_view credential;
   Role role = Role::disabled;
   CredentialClass credential_class = CredentialClass::person;
-  std::vector<std::string_view> issuers;  // Only in a decision.
+  std::vector<std::string_view> issuers;  // Only in a decision, a proposal or a break-glass apply.
 };
 
 // What a proposal waits for.

@@ -1,7 +1,10 @@
 #include "ledger/rules/change_control.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "ledger/json/write.h"
 #include "ledger/memo.h"
 #include "ledger/rules/catalog.h"
 #include "ledger/rules/named_checks.h"
@@ -24,7 +27,27 @@ Risk risk_under_control(const PlannedChange& change) {
   return risk;
 }
 
-Decision<> weigh_new_rules(const Batch& /*batch*/, PlannedChange& change) {
+// A rule for a misspelt kind would protect nothing. A prefix that was stored before may stay.
+Decision<> check_prefixes_name_kinds(const Batch& batch, const PlannedChange& change) {
+  std::vector<json::Issue> issues;
+  const json::Array& rules = json::items(change.request.config, "rules");
+  for (std::size_t i = 0; i < rules.size() && issues.size() < max_config_issues; ++i) {
+    for (const std::string& prefix : json::texts(rules[i], "prefixes")) {
+      if (find_kind(batch.after, kind_of(prefix)) ||
+          change.current.value().config.contains(json::canonical(json::Value(prefix))))
+        continue;
+      issues.push_back(
+          {fmt::format("/rules/{}/prefixes", i), "unknown_reference",
+           "Expected each to start with a kind that exists, or that this batch defines."});
+      break;
+    }
+  }
+  if (!issues.empty()) return std::unexpected(invalid_config(issues));
+  return {};
+}
+
+Decision<> weigh_new_rules(const Batch& batch, PlannedChange& change) {
+  SETTLED_TRY(check_prefixes_name_kinds(batch, change));
   const auto before = ChangeControl::of(change.current.value());
   const auto after = ChangeControl::of(Resource{.config = change.config});
   if (!after->is_as_strict_as(*before)) change.raise("removes-human-approval", Risk::critical);

@@ -6,6 +6,7 @@
 #include "ledger/json/pointer.h"
 #include "ledger/rules/access.h"
 #include "ledger/rules/catalog.h"
+#include "ledger/rules/change_control.h"
 #include "ledger/rules/named_checks.h"
 #include "ledger/rules/references.h"
 
@@ -192,6 +193,14 @@ bool lowers_risks(const json::Value& before, const json::Value& after) {
 }
 
 Decision<> check_definition(const Batch& batch, PlannedChange& change) {
+  // Otherwise a batch could take the wait away, and then make the change.
+  const auto cools_off = [](const json::Value& effect) {
+    return json::text(effect, "effect") == cooldown_effect;
+  };
+  if (change.before() != nullptr &&
+      std::ranges::any_of(json::items(*change.before(), "effects"), cools_off)) {
+    change.raise(cooldown_effect, Risk::critical);
+  }
   if (change.action == Action::remove) return {};
   if (is_reserved_kind(batch.before.catalog(), change.request.id)) {
     return std::unexpected(Refusal{Category::validation, "KIND_NAME_RESERVED",

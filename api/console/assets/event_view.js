@@ -48,6 +48,11 @@ function summaryOf({ type, applied, intended = [], refused = [], decision, propo
   if (type === "proposal") return `Proposed changing ${namesOf(intended)}`;
   if (decision) return `${humanize(verdictOf(decision))} ${proposal ?? "a proposal"}`;
   if (step) return signInSteps[step] ?? humanize(step);
+  if (type === "delivery") {
+    return applied.length
+      ? `Delivered to ${namesOf(applied)}`
+      : `Could not deliver to ${namesOf(refused)}`;
+  }
   if (applied.length) {
     const [{ action = "update" }] = applied;
     return `${applied.every((change) => change.action === action) ? verbs[action] : "Changed"} ${namesOf(applied)}`;
