@@ -27,7 +27,7 @@ struct Facets {
   static constexpr int several_kinds = 2;
 
   static std::array<char, size> of(const ledger::Event& event, bool has_several_kinds) {
-    const auto outcome =
+    const auto* const outcome =
         std::ranges::find(outcome_words, event.type == EventType::intent ? "" : outcome_of(event));
     const auto letter = [](auto value) { return static_cast<char>('a' + static_cast<int>(value)); };
     return {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "api/capabilities/held_call.h"
 #include "api/capabilities/proposal_view.h"
@@ -27,7 +28,10 @@ ledger::Hash digest_of(const ledger::Keyring& keys, const rules::Plan& plan) {
         .string(change->config)
         .string(name_of(change->risk));
     for (const std::string_view effect : change->effects) out.string(effect);
-    for (const auto& secret : change->new_secrets) out.string(secret.text);
+    // They are listed as the config was sent, and a held call is kept in canonical order.
+    std::map<std::string_view, std::string_view> secrets;
+    for (const auto& secret : change->new_secrets) secrets[secret.pointer] = secret.text;
+    for (const auto& [pointer, text] : secrets) out.string(pointer).string(text);
     for (const auto& implied : change->implied) out.string(implied.key).number(implied.previous);
   }
   return keys.bind(out.take());

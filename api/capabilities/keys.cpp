@@ -120,7 +120,8 @@ Decision<std::string> list_keys(const Call& call, const projections::View& view)
   view.each(rules::access_key_kind, [&](std::string_view key, const rules::Resource& resource) {
     if (caller.reaches(key)) stored.emplace_back(rules::id_of(key), resource);
   });
-  std::ranges::stable_sort(stored, {}, [](const auto& each) { return each.second.revision; });
+  std::ranges::sort(stored, {},
+                    [](const auto& each) { return std::tie(each.second.revision, each.first); });
 
   json::Writer out;
   out.begin_object().key("keys").begin_array();

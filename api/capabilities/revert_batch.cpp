@@ -163,7 +163,9 @@ rules::Decision<RevertBatch> batch_for(const Call& call, const View& now, Revers
     batch.plan = preview(call, now, batch.changes);
   SETTLED_TRY(check_fits(batch.changes, most, false));
   forget_what_is_implied(batch);
-  std::ranges::stable_sort(batch.conflicts, {}, &Conflict::key);
+  std::ranges::sort(batch.conflicts, {}, [](const Conflict& each) {
+    return std::tie(each.key, each.path, each.seq, each.code);
+  });
   return batch;
 }
 

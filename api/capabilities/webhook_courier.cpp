@@ -154,7 +154,7 @@ void WebhookCourier::write(const DeliveryReport& report) {
                  name_of(report.fate), report.from, report.to, report.failure->cause);
   }
   // A write that fails makes the server read-only, which ends all deliveries.
-  (void)engine_.run([&](Group& group) { report.append_to(group, tenant_, key_); });
+  std::ignore = engine_.run([&](Group& group) { report.append_to(group, tenant_, key_); });
   report_at_ = Clock::now() + report_interval;
 }
 

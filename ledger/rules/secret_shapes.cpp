@@ -50,7 +50,7 @@ constexpr auto secret_shapes = std::to_array<SecretShape>({
     {"password in a connection string or variable",
      {"=", ""},
      R"((?i)^[\w.-]*(?:password|passwd|[_.-]pwd|[_.-]pass|secret|(?:api|secret|access)[_-]?key|[_.-]token))"
-     R"(=[^\s${<]\S{5,}$|)"
+     R"(=[^\s${<].{5}|)"
      R"(;\s*(?:password|pwd|accountkey|sharedaccesskey)\s*=\s*[^\s;${<]|^(?:password|pwd)=[^\s;${<][^;]*;|)"
      R"(\bjdbc:\S*[?&]password=[^\s&${<]|)"
      R"(\b(?:host|user|dbname|port)=\S+\s+password=[^\s${<]|LoginModule\b.*\bpassword=["'][^"'${<])"},

@@ -345,6 +345,41 @@ describe("planted secrets", () => {
     await overCli(["get"], shapedSecret("SETTLED_KEY"));
   });
 
+  it("go into imported files, saved plans and held batches", async () => {
+    const plan = `${server.folder}/held.plan`;
+    const texts = {
+      json: (secret) => `{"password": "${secret}", "list": [{"text": "${shapedSecret("JSON")}"}]}`,
+      yaml: (secret) => `password: ${secret}\nenv:\n  - DB_PASSWORD=${plainSecret("a variable")}`,
+      toml: (secret) => `password = "${secret}"\n[${shapedSecret("a table")}.inner]`,
+    };
+    for (const [format, textWith] of Object.entries(texts)) {
+      const text = textWith(plainSecret(`a ${format} file`));
+      const words = ["import", "-", "--format", format, "--id", freshName(), "--kind"];
+      for (const input of [text, `${text} ] "`]) {
+        await overCli([...words, freshName(), "--yes"], keys.person, input);
+        await overCli([...words, "note", "--yes"], keys.agent, input);
+      }
+    }
+
+    const rules = [{ prefixes: ["note/held"], classes: ["app"] }];
+    await server.apply([{ kind: "change-control", op: "set", config: { rules } }]);
+    const words = ["import", "-", "--id", "held", "--kind", "note", "--out", plan];
+    assertOutcome(await overCli(words, keys.app, texts.json(plainSecret("a saved plan"))));
+    keep("the command line", await readFile(plan, "utf8"));
+    const held = await overCli(["apply", plan, "--yes", "--json"], keys.app);
+    assertOutcome(await overCli(["approve", JSON.parse(held.stdout).data.proposal, "--yes"]));
+    const set = { key: "note/held", path: "/text", value: plainSecret("a held set_secret") };
+    const { data } = await overRest("set_secret", set, keys.app);
+    await overRest("list_proposals", { id: data.proposal });
+    for (const words of [
+      ["diff", "--from", "1"],
+      ["blame", "note/held"],
+      ["get", "note/held"],
+    ]) {
+      assertOutcome(await overCli(words));
+    }
+  });
+
   it("come back from reveal_settings", async () => {
     const config = {
       text: controlWord,
