@@ -110,10 +110,11 @@ void compare_sizes(const std::filesystem::path& folder, Mix mix, std::span<const
 }  // namespace
 }  // namespace settled::bench
 
+// NOLINTNEXTLINE(bugprone-exception-escape): any failure ends the run.
 int main(int argc, char** argv) {
   namespace bench = settled::bench;
   if (argc != 2) {
-    std::fputs("Usage: scale EMPTY-FOLDER\n", stderr);
+    fmt::print(stderr, "Usage: scale EMPTY-FOLDER\n");
     return 2;
   }
   spdlog::set_level(spdlog::level::warn);

@@ -286,7 +286,7 @@ TEST(SecretInText, KnowsTheFormsOfConfigFiles) {
         "jdbc:oracle:thin:scott/#@db:1521:x", "app:#@tcp(db:3306)/x", "Server=db;Password=#;",
         "Password=#;Server=db", "AccountName=a;AccountKey=#", "host=db password=#",
         "POSTGRES_PASSWORD=#", "--db-password=#", "MYSQL_PWD=#",
-        "PlainLoginModule required username=\"a\" password=\"#\";",
+        R"(PlainLoginModule required username="a" password="#";)",
         "https://hooks.slack.com/services/T01/B02/#"}) {
     EXPECT_TRUE(secret_in_text(with_password(form))) << form;
   }

@@ -287,8 +287,8 @@ class Model : public ::testing::TestWithParam<unsigned> {
       const auto before = config_at(seq - 1, key);
       const auto after = config_at(seq, key);
       const auto now = value_in(state, key);
-      const auto is_free = [&](const std::string& path, bool is_blocked, auto was, auto became,
-                               auto is) {
+      const auto is_free = [&](const std::string& path, bool is_blocked, const auto& was,
+                               const auto& became, const auto& is) {
         if (was == became) return false;
         if (overwrite || (is == became && !is_blocked)) return true;
         taken.insert(path);
