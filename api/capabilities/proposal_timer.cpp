@@ -1,10 +1,10 @@
 #include "api/capabilities/proposal_timer.h"
 
-#include <condition_variable>
 #include <tuple>
 
 #include "api/capabilities/carry_out.h"
 #include "api/capabilities/guarded.h"
+#include "api/engine/tenant_sweeper.h"
 
 namespace settled::api {
 namespace {
@@ -29,16 +29,11 @@ rules::Decision<Answer> settle_in_turn(Seq seq, Turn& turn) {
 
 }  // namespace
 
-void ProposalTimer::run(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::condition_variable_any never;
-  for (std::unique_lock lock(mutex); !stop.stop_requested();) {
-    never.wait_for(lock, stop, std::chrono::milliseconds(500), [] { return false; });
-    if (stop.stop_requested() || !engine_.takes_writes()) continue;
-    for (const TenantId tenant : projections::list_tenants(engine_.view(system_tenant)))
-      sweep(tenant);
-  }
-}
+ProposalTimer::ProposalTimer(Engine& engine, const rules::OperatorRules& operator_rules)
+    : engine_(engine),
+      operator_rules_(operator_rules),
+      thread_(start_tenant_sweeper(engine, std::chrono::milliseconds(500),
+                                   [this](TenantId tenant) { sweep(tenant); })) {}
 
 void ProposalTimer::sweep(TenantId tenant) {
   const View view = engine_.view(tenant);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stop_token>
 #include <thread>
 
 #include "api/engine/engine.h"
@@ -13,13 +12,9 @@ namespace settled::api {
 // fell due while the server was stopped is done when it starts.
 class ProposalTimer {
  public:
-  ProposalTimer(Engine& engine, const rules::OperatorRules& operator_rules)
-      : engine_(engine),
-        operator_rules_(operator_rules),
-        thread_([this](const std::stop_token& stop) { run(stop); }) {}
+  ProposalTimer(Engine& engine, const rules::OperatorRules& operator_rules);
 
  private:
-  void run(const std::stop_token& stop);
   void sweep(TenantId tenant);
   void settle(TenantId tenant, Seq proposal);
 

@@ -1,12 +1,11 @@
 #include "api/console/sessions.h"
 
-#include <condition_variable>
-
 #include "api/auth/session.h"
 #include "api/auth/sign_in_policy.h"
 #include "api/capabilities/guarded.h"
 #include "api/capabilities/wire.h"
 #include "api/console/sign_in_events.h"
+#include "api/engine/tenant_sweeper.h"
 #include "ledger/rules/catalog.h"
 #include "projections/history.h"
 
@@ -62,7 +61,8 @@ void write_signed_in_member(json::Writer& out, const View& view, const rules::Ca
 Sessions::Sessions(Service& service)
     : service_(service),
       engine_(service.engine()),
-      sweeper_([this](const std::stop_token& stop) { keep_sweeping(stop); }) {}
+      sweeper_(start_tenant_sweeper(engine_, std::chrono::seconds(2),
+                                    [this](TenantId tenant) { sweep(tenant); })) {}
 
 Decision<Principal> Sessions::admit(std::string_view cookie, std::optional<std::string_view> csrf) {
   const auto presented = PresentedKey::parse(cookie, session_prefix);
@@ -160,17 +160,6 @@ void Sessions::sweep(TenantId tenant) {
       last_uses_.erase(session.digest);
     }
   });
-}
-
-void Sessions::keep_sweeping(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::condition_variable_any never;
-  for (std::unique_lock lock(mutex); !stop.stop_requested();) {
-    never.wait_for(lock, stop, std::chrono::seconds(2), [] { return false; });
-    if (stop.stop_requested() || !engine_.takes_writes()) continue;
-    for (const TenantId tenant : projections::list_tenants(engine_.view(system_tenant)))
-      sweep(tenant);
-  }
 }
 
 }  // namespace settled::api

@@ -32,7 +32,6 @@ class Sessions {
   bool is_idle(const projections::View& view, const projections::Session& session, Micros now);
   SignInStep reason_to_end(const projections::View& view, const projections::Session& session);
   void sweep(TenantId tenant);
-  void keep_sweeping(const std::stop_token& stop);
 
   Service& service_;
   Engine& engine_;
